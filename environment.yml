@@ -1,0 +1,40 @@
+name: riffle
+channels:
+  - conda-forge
+dependencies:
+  # Toolchain
+  - python=3.12
+  - gxx_linux-64=14
+  - cmake
+  - ninja
+  - ccache
+  - mold
+  - pip
+  # Linters
+  - clang-tools=22
+  - ruff
+  - mypy
+  # Libraries
+  - libarrow=22
+  - libparquet
+  - libhwy
+  - re2
+  - libutf8proc
+  - zstd
+  - snappy
+  - lz4-c
+  - zlib
+  - simdjson
+  - xxhash
+  - fmt
+  - cli11
+  - nlohmann_json
+  - nanobind
+  - pyarrow
+  - tzdata
+  # Tests
+  - gtest
+  - pytest
+  - numpy
+  - pandas
+  - python-duckdb

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "riffle/error.h"
+#include "riffle/result.h"
+
+namespace riffle {
+
+/// Called about every 50 ms by a thread that waits for a query, with the share of the work that is
+/// done, from 0 to 1. Returning false stops the query with ErrorKind::Interrupted.
+using Watcher = std::function<bool(double progress)>;
+
+/// Settings, named tables, worker threads and a memory budget. Several threads may use one
+/// connection at once.
+class Connection {
+ public:
+  /// Takes settings by name, with values as SET takes them: {{"memory_limit", "1GB"}}.
+  explicit Connection(const std::map<std::string, std::string>& settings = {});
+  Connection(Connection&& other) noexcept;
+  Connection& operator=(Connection&& other) noexcept;
+  ~Connection();
+
+  /// Names a file, folder or glob. Each query lists its files afresh.
+  void register_table(const std::string& name, const std::string& path);
+  /// Names rows in memory.
+  void register_table(const std::string& name, const std::shared_ptr<arrow::Table>& rows);
+
+  /// Runs each statement of `text` in turn, and returns the last one's result while it still runs.
+  /// `parameters` are the values of `?`, or of `$1`, `$2` and so on.
+  Result sql(std::string_view text,
+             const std::vector<std::shared_ptr<arrow::Scalar>>& parameters = {},
+             Watcher watcher = {});
+
+ private:
+  class Impl;
+  std::shared_ptr<Impl> impl_;
+};
+
+}  // namespace riffle

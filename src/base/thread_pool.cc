@@ -1,0 +1,108 @@
+#include "base/thread_pool.h"
+
+#include <algorithm>
+#include <exception>
+#include <memory>
+#include <utility>
+
+namespace riffle {
+namespace {
+
+/// The state of one for_each. A helper that starts after the loop has ended finds no index left.
+class SharedLoop {
+ public:
+  SharedLoop(size_t count, const std::function<void(size_t)>& step) : end_(count), step_(&step) {}
+
+  void help() {
+    std::unique_lock lock(mutex_);
+    while (next_ < end_) {
+      const size_t index = next_++;
+      ++running_;
+      lock.unlock();
+      std::exception_ptr thrown;
+      try {
+        (*step_)(index);
+      } catch (...) {
+        thrown = std::current_exception();
+      }
+      lock.lock();
+      --running_;
+      if (thrown && index < end_) {
+        end_ = index;
+        thrown_ = thrown;
+      }
+    }
+    idle_.notify_all();
+  }
+
+  void finish() {
+    std::unique_lock lock(mutex_);
+    idle_.wait(lock, [this] { return running_ == 0; });
+    if (thrown_) std::rethrow_exception(thrown_);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable idle_;
+  size_t next_ = 0;
+  size_t end_;
+  size_t running_ = 0;
+  const std::function<void(size_t)>* step_;
+  std::exception_ptr thrown_;
+};
+
+}  // namespace
+
+ThreadPool::~ThreadPool() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+}
+
+void ThreadPool::resize(size_t threads) {
+  const std::scoped_lock lock(mutex_);
+  size_ = threads;
+  changed_.notify_all();
+}
+
+void ThreadPool::submit(std::function<void()> job) {
+  {
+    const std::scoped_lock lock(mutex_);
+    jobs_.push_back(std::move(job));
+    if (threads_.size() < std::min(size_, running_ + jobs_.size())) {
+      threads_.emplace_back([this] { work(); });
+    }
+  }
+  changed_.notify_one();
+}
+
+void ThreadPool::for_each(size_t count, const std::function<void(size_t)>& step) {
+  const auto loop = std::make_shared<SharedLoop>(count, step);
+  std::unique_lock lock(mutex_);
+  const size_t threads = std::min(size_, count);
+  lock.unlock();
+  for (size_t helper = 1; helper < threads; ++helper) submit([loop] { loop->help(); });
+  loop->help();
+  loop->finish();
+}
+
+void ThreadPool::work() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [this] { return closing_ || (!jobs_.empty() && running_ < size_); });
+    if (closing_) return;
+    std::function<void()> job = std::move(jobs_.front());
+    jobs_.pop_front();
+    ++running_;
+    lock.unlock();
+    job();
+    job = nullptr;
+    lock.lock();
+    --running_;
+  }
+}
+
+}  // namespace riffle

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace riffle {
+
+/// Runs jobs in the order of their arrival. Must not be destroyed by one of its own jobs.
+class ThreadPool {
+ public:
+  explicit ThreadPool(size_t threads) : size_(threads) {}
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  /// Sets how many jobs may run at once. Threads start when they are first needed.
+  void resize(size_t threads);
+
+  /// `job` must not throw.
+  void submit(std::function<void()> job);
+
+  /// Calls `step` for each index below `count`, here and on the pool, and returns when all calls
+  /// have. Rethrows the exception of the lowest index that threw.
+  void for_each(size_t count, const std::function<void(size_t)>& step);
+
+ private:
+  void work();
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::function<void()>> jobs_;
+  std::vector<std::thread> threads_;
+  size_t size_;
+  size_t running_ = 0;
+  bool closing_ = false;
+};
+
+}  // namespace riffle

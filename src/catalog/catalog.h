@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/counters.h"
+#include "base/thread_pool.h"
+#include "catalog/snapshot.h"
+
+namespace riffle {
+
+/// What taking a snapshot needs from its query.
+struct ListingContext {
+  ThreadPool& pool;
+  Counters& counters;
+  /// Throws once the query should stop. Any thread may call it.
+  std::function<void()> check_stop;
+};
+
+/// A connection's named tables and its cache of footers. Safe to share among threads.
+class Catalog {
+ public:
+  Catalog();
+  ~Catalog();
+
+  /// Each replaces any table of the same name.
+  void register_path(const std::string& name, std::string path);
+  void register_rows(const std::string& name, Schema schema, std::vector<Batch> rows);
+
+  /// Sorted.
+  std::vector<std::string> table_names() const;
+
+  /// Lists the files of a registered table afresh. Null if there is no such table.
+  std::shared_ptr<const Snapshot> open_table(const std::string& name,
+                                             const ListingContext& context);
+
+  /// Lists the Parquet files that `paths` name: each is a file, a folder or a glob.
+  std::shared_ptr<const Snapshot> open_paths(const std::vector<std::string>& paths,
+                                             const Schema& overrides,
+                                             const ListingContext& context);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// A table of rows that are already in memory.
+std::shared_ptr<const Snapshot> snapshot_of_rows(std::string name, Schema schema,
+                                                 std::vector<Batch> rows);
+
+}  // namespace riffle

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "storage/data_file.h"
+
+namespace riffle {
+
+/// A row group that has rows. A row's address is its position in the whole table, so addresses
+/// order rows by file and then by row.
+struct RowGroup {
+  uint32_t file = 0;
+  uint32_t index = 0;  ///< Within the file.
+  uint64_t first_address = 0;
+  uint64_t rows = 0;
+};
+
+/// One column of a table: for each file, a column that has the table's type. Where the file lacks
+/// it, it reads as NULL; where the file's type is narrower, values and bounds are widened.
+using TableColumn = std::vector<std::shared_ptr<const FileColumn>>;
+
+/// The files of a table as one query sees them.
+class Snapshot {
+ public:
+  /// Matches the files' columns by name. `overrides` set the types of the columns that they name.
+  /// Throws if there are no files, or if their types conflict.
+  Snapshot(std::string name, std::vector<std::shared_ptr<const DataFile>> files,
+           const Schema& overrides = {});
+
+  const std::string& name() const { return name_; }
+  const Schema& schema() const { return schema_; }
+  size_t file_count() const { return files_.size(); }
+  uint64_t rows() const { return groups_.empty() ? 0 : groups_.back().first_address + groups_.back().rows; }
+  /// In the order of their addresses.
+  std::span<const RowGroup> groups() const { return groups_; }
+
+  /// `path` must be in the schema. The column must not outlive this snapshot.
+  TableColumn column(const ColumnPath& path) const;
+
+ private:
+  std::string name_;
+  std::vector<std::shared_ptr<const DataFile>> files_;
+  Schema schema_;
+  std::vector<RowGroup> groups_;
+};
+
+}  // namespace riffle

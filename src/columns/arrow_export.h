@@ -1,0 +1,19 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <string>
+
+#include "columns/column.h"
+
+namespace riffle {
+
+/// Each type has one Arrow type, whatever a column's encoding. TIMESTAMPTZ is labelled `time_zone`.
+std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema, const std::string& time_zone);
+
+/// Copies `batch` into memory that no budget is charged for. `schema` is from the function above.
+std::shared_ptr<arrow::RecordBatch> to_arrow(const Batch& batch,
+                                             const std::shared_ptr<arrow::Schema>& schema);
+
+}  // namespace riffle

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace riffle {
+
+/// How one key of an ORDER BY orders its values.
+struct Direction {
+  bool descending = false;
+  bool nulls_first = false;
+
+  bool operator==(const Direction& other) const = default;
+};
+
+}  // namespace riffle

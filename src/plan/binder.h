@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <variant>
+
+#include "base/error.h"
+#include "catalog/catalog.h"
+#include "plan/plan.h"
+
+namespace riffle {
+
+namespace ast {
+struct Statement;
+}
+
+struct BindContext {
+  Catalog& catalog;
+  const ListingContext& listing;
+  const ExprContext& exprs;
+  std::span<const Value> parameters;
+  ColumnIds& ids;
+};
+
+/// A SELECT. DESCRIBE and SHOW TABLES are queries too, of rows in memory.
+struct BoundQuery {
+  Plan plan;
+};
+
+struct BoundExplain {
+  Plan plan;
+  bool analyze = false;
+};
+
+/// SET, or RESET when there is no value.
+struct BoundSet {
+  std::string name;
+  SourceSpan name_span;
+  std::optional<std::string> value;
+};
+
+/// SHOW of one setting, or of all when there is no name. `SHOW t` of a table is a DESCRIBE.
+struct BoundShow {
+  std::optional<std::string> name;
+  SourceSpan name_span;
+};
+
+using BoundStatement = std::variant<BoundQuery, BoundExplain, BoundSet, BoundShow>;
+
+/// Resolves names and types, and takes a snapshot of each table.
+BoundStatement bind(const ast::Statement& statement, const BindContext& context);
+
+}  // namespace riffle

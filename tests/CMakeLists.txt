@@ -1,0 +1,13 @@
+find_package(GTest REQUIRED)
+
+# Each folder under unit/ tests the library of the same name, as the program tests/test_NAME.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(folder ${folders})
+  file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cc)
+  if(sources AND TARGET riffle_${folder})
+    add_executable(test_${folder} ${sources})
+    target_include_directories(test_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_options(test_${folder} PRIVATE -O0)
+    target_link_libraries(test_${folder} PRIVATE riffle_${folder} GTest::gmock GTest::gtest_main)
+  endif()
+endforeach()
