@@ -35,7 +35,7 @@ std::string format_message(fmt::string_view format, fmt::format_args args);
 /// fmt::format without its large header.
 template <class... Args>
 std::string text(fmt::format_string<const Args&...> format, const Args&... args) {
-  return format_message(format, fmt::make_format_args(args...));
+  return format_message(format.get(), fmt::make_format_args(args...));
 }
 
 template <class... Args>
