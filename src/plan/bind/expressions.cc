@@ -1,0 +1,270 @@
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string_view>
+#include <unordered_set>
+#include <utility>
+
+#include "base/names.h"
+#include "expr/build.h"
+#include "plan/bind/binding.h"
+#include "plan/bind/literals.h"
+#include "plan/bind/placed.h"
+
+namespace riffle::binding {
+namespace {
+
+/// Ordering two rows nests two levels for each value.
+constexpr size_t max_row_values = 64;
+
+/// Functions that SQL calls without brackets, unless a column has the name.
+constexpr auto bare_functions = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"current_date", "current_date"},
+    {"current_timestamp", "now"},
+});
+
+constexpr auto aggregate_functions = std::to_array<std::string_view>({"any_value",
+                                                                      "approx_count_distinct",
+                                                                      "approx_quantile",
+                                                                      "arg_max",
+                                                                      "arg_min",
+                                                                      "array_agg",
+                                                                      "avg",
+                                                                      "bool_and",
+                                                                      "bool_or",
+                                                                      "count",
+                                                                      "count_if",
+                                                                      "first",
+                                                                      "last",
+                                                                      "list",
+                                                                      "max",
+                                                                      "max_by",
+                                                                      "mean",
+                                                                      "median",
+                                                                      "min",
+                                                                      "min_by",
+                                                                      "mode",
+                                                                      "quantile",
+                                                                      "quantile_cont",
+                                                                      "quantile_disc",
+                                                                      "stddev",
+                                                                      "stddev_pop",
+                                                                      "stddev_samp",
+                                                                      "string_agg",
+                                                                      "sum",
+                                                                      "var_pop",
+                                                                      "var_samp",
+                                                                      "variance"});
+
+/// Binds one tree. Each form's overload of bind_form builds it from its bound arguments.
+class ExprBinder {
+ public:
+  ExprBinder(const Scope& scope, Binding& binding)
+      : scope_(scope), binding_(binding), context_(binding.context.exprs) {}
+
+  ExprPtr bind(const ast::Expr& expr) {
+    Extent siblings = std::exchange(operands_, {});
+    ExprPtr result = placed_at(expr.span, [&] {
+      return std::visit([&](const auto& form) { return bind_form(form, expr); }, expr.form);
+    });
+    siblings.include(binding_.extents.admit(result, operands_, expr.span));
+    operands_ = siblings;
+    return result;
+  }
+
+  ExprPtr bind_condition(const ast::Expr& expr) {
+    ExprPtr condition = bind(expr);
+    const Type& type = condition->type;
+    if (type.id() == TypeId::Boolean) return condition;
+    if (!type.is_numeric() && type.id() != TypeId::Null && type.id() != TypeId::Varchar) {
+      throw error_at(expr.span, "expected a condition, but this is {}; compare it with something",
+                     type.name());
+    }
+    return placed_at(expr.span, [&] { return make_cast(condition, TypeId::Boolean, context_); });
+  }
+
+ private:
+  Exprs bind_all(std::span<const ast::ExprPtr> list) {
+    Exprs bound;
+    bound.reserve(list.size());
+    for (const ast::ExprPtr& item : list) bound.push_back(bind(*item));
+    return bound;
+  }
+
+  /// One side of a comparison: the values of a row, or a single value.
+  Exprs bind_side(const ast::Expr& expr) {
+    if (expr.as<ast::Row>() == nullptr) return {bind(expr)};
+    if (expr.args.size() > max_row_values) {
+      throw error_at(expr.span, "a row has at most {} values; split the comparison",
+                     max_row_values);
+    }
+    return bind_all(expr.args);
+  }
+
+  /// Binds a side that is to be compared with `left`.
+  Exprs bind_other_side(const Exprs& left, const ast::Expr& expr) {
+    Exprs right = bind_side(expr);
+    if (right.size() != left.size()) {
+      throw error_at(expr.span, "the two sides must have as many values, but have {} and {}",
+                     left.size(), right.size());
+    }
+    return right;
+  }
+
+  /// Binds a side that several comparisons will each evaluate.
+  Exprs bind_repeated_side(const ast::Expr& expr) {
+    Exprs side = bind_side(expr);
+    if (std::ranges::any_of(side, [](const ExprPtr& value) { return is_volatile(*value); })) {
+      throw error_at(expr.span,
+                     "this would get a new random value for each comparison; compute "
+                     "it in a subquery in FROM");
+    }
+    return side;
+  }
+
+  ExprPtr compare(Comparison comparison, const Exprs& left, const ast::Expr& other) {
+    const Exprs right = bind_other_side(left, other);
+    if (left.size() > 1) return make_row_comparison(comparison, left, right, context_);
+    return make_comparison(comparison, left[0], right[0], context_);
+  }
+
+  static ExprPtr bind_form(const ast::Literal& literal, const ast::Expr& /*expr*/) {
+    return make_constant(value_of(literal));
+  }
+
+  ExprPtr bind_form(const ast::Parameter& parameter, const ast::Expr& /*expr*/) const {
+    return make_constant(binding_.context.parameters[parameter.index]);
+  }
+
+  ExprPtr bind_form(const ast::ColumnRef& column, const ast::Expr& /*expr*/) const {
+    const ast::Name& name = column.parts[0];
+    for (const auto& [word, function] : bare_functions) {
+      if (column.parts.size() == 1 && same_name(name.text, word) && !scope_.has(word)) {
+        return make_call(function, {}, context_);
+      }
+    }
+    return scope_.resolve(column.parts);
+  }
+
+  static ExprPtr bind_form(const ast::Star& /*star*/, const ast::Expr& /*expr*/) {
+    throw user_error("* can only be a whole item of SELECT; name a column here");
+  }
+
+  ExprPtr bind_form(const ast::Call& call, const ast::Expr& expr) {
+    const ast::Name& name = call.function;
+    if (std::ranges::find(aggregate_functions, name.text) != aggregate_functions.end()) {
+      throw error_at(name.span, "the aggregate function {} is not supported yet", name.text);
+    }
+    return make_call(name.text, bind_all(expr.args), context_);
+  }
+
+  ExprPtr bind_form(const ast::Compare& form, const ast::Expr& expr) {
+    return compare(form.comparison, bind_side(*expr.args[0]), *expr.args[1]);
+  }
+
+  ExprPtr bind_form(ast::IsDistinct /*form*/, const ast::Expr& expr) {
+    const Exprs left = bind_side(*expr.args[0]);
+    Exprs differences = bind_other_side(left, *expr.args[1]);
+    for (size_t i = 0; i < left.size(); ++i) {
+      differences[i] = make_is_distinct(left[i], differences[i], context_);
+    }
+    return make_or(differences);
+  }
+
+  ExprPtr bind_form(ast::IsNull /*form*/, const ast::Expr& expr) {
+    return make_is_null(bind(*expr.args[0]));
+  }
+
+  ExprPtr bind_form(ast::Not /*form*/, const ast::Expr& expr) {
+    return make_not(bind_condition(*expr.args[0]));
+  }
+
+  ExprPtr bind_form(const ast::Junction& junction, const ast::Expr& expr) {
+    Exprs terms;
+    for (const ast::ExprPtr& term : expr.args) terms.push_back(bind_condition(*term));
+    return junction.kind == ast::Junction::Kind::And ? make_and(terms) : make_or(terms);
+  }
+
+  ExprPtr bind_form(ast::Between /*form*/, const ast::Expr& expr) {
+    const Exprs operand = bind_repeated_side(*expr.args[0]);
+    return make_and({compare(Comparison::GreaterEqual, operand, *expr.args[1]),
+                     compare(Comparison::LessEqual, operand, *expr.args[2])});
+  }
+
+  ExprPtr bind_form(ast::In /*form*/, const ast::Expr& expr) {
+    const auto items = std::span(expr.args).subspan(1);
+    if (expr.args[0]->as<ast::Row>() == nullptr) {
+      ExprPtr needle = bind(*expr.args[0]);
+      return make_in(std::move(needle), bind_all(items), context_);
+    }
+    const Exprs row = bind_repeated_side(*expr.args[0]);
+    Exprs matches;
+    for (const ast::ExprPtr& item : items) {
+      matches.push_back(compare(Comparison::Equal, row, *item));
+    }
+    return make_or(matches);
+  }
+
+  ExprPtr bind_form(const ast::Case& form, const ast::Expr& expr) {
+    const Exprs operand = form.has_operand ? bind_repeated_side(*expr.args[0]) : Exprs();
+    Exprs args;
+    for (size_t i = form.has_operand ? 1 : 0; i + 1 < expr.args.size(); i += 2) {
+      args.push_back(form.has_operand ? compare(Comparison::Equal, operand, *expr.args[i])
+                                      : bind_condition(*expr.args[i]));
+      args.push_back(bind(*expr.args[i + 1]));
+    }
+    args.push_back(bind(*expr.args.back()));
+    return make_case(std::move(args), context_);
+  }
+
+  ExprPtr bind_form(const ast::Cast& cast, const ast::Expr& expr) {
+    return make_cast(bind(*expr.args[0]), cast.type, context_,
+                     cast.null_on_failure ? OnFailure::Null : OnFailure::Throw);
+  }
+
+  static ExprPtr bind_form(ast::Row /*form*/, const ast::Expr& /*expr*/) {
+    throw user_error(
+        "a row can only be compared with another; to make a struct, write "
+        "{{'a': 1, 'b': 2}}");
+  }
+
+  ExprPtr bind_form(const ast::Struct& form, const ast::Expr& expr) {
+    if (form.fields.empty()) throw user_error("a struct needs at least one field");
+    std::vector<std::string> names;
+    std::unordered_set<std::string> seen;
+    for (const ast::Name& field : form.fields) {
+      if (!seen.insert(fold_case(field.text)).second) {
+        throw error_at(field.span, "there are two fields \"{}\"; rename one", field.text);
+      }
+      names.push_back(field.text);
+    }
+    return make_struct(std::move(names), bind_all(expr.args));
+  }
+
+  ExprPtr bind_form(const ast::FieldOf& form, const ast::Expr& expr) {
+    return member_of(bind(*expr.args[0]), form.field);
+  }
+
+  const Scope& scope_;
+  Binding& binding_;
+  const ExprContext& context_;
+  /// Of what has been bound so far below the node that is being bound.
+  Extent operands_;
+};
+
+}  // namespace
+
+ExprPtr bind_expr(const ast::Expr& expr, const Scope& scope, Binding& binding) {
+  return ExprBinder(scope, binding).bind(expr);
+}
+
+ExprPtr bind_condition(const ast::Expr& expr, const Scope& scope, Binding& binding) {
+  return ExprBinder(scope, binding).bind_condition(expr);
+}
+
+Value bind_constant(const ast::Expr& expr, Binding& binding) {
+  const ExprPtr bound = bind_expr(expr, Scope(), binding);
+  return placed_at(expr.span, [&] { return evaluate_constant(bound); });
+}
+
+}  // namespace riffle::binding

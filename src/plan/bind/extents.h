@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "base/error.h"
+#include "expr/expr.h"
+
+namespace riffle::binding {
+
+/// The size of an expression written out in full: with each alias, and each column of a subquery,
+/// replaced by its definition, as the planner may replace it.
+struct Extent {
+  uint32_t depth = 0;
+  uint64_t nodes = 0;
+
+  /// Adds a sibling.
+  void include(Extent other);
+};
+
+/// Keeps expressions small enough for recursive passes. The parser's limit cannot: a short text in
+/// which each alias uses the one before it twice stands for a tree of any size.
+class Extents {
+ public:
+  /// Measures `expr`, which was built of `operands`, and throws if it is too large. The operands
+  /// count even when they were folded away, because a constant and its type can nest as well.
+  Extent admit(const ExprPtr& expr, Extent operands, SourceSpan span);
+
+  /// Records that `column` is computed by `expr`.
+  void define(ColumnId column, const ExprPtr& expr);
+
+ private:
+  Extent measure(const ExprPtr& expr);
+
+  std::unordered_map<ExprPtr, Extent> exprs_;
+  std::unordered_map<ColumnId, Extent> columns_;
+};
+
+}  // namespace riffle::binding

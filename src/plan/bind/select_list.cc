@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <utility>
+
+#include "base/names.h"
+#include "plan/bind/binding.h"
+
+namespace riffle::binding {
+namespace {
+
+/// A column or field keeps the spelling that it is stored with.
+std::string default_name(const ast::Expr& written, const Expr& bound) {
+  const auto* column = written.as<ast::ColumnRef>();
+  if (column == nullptr) return ast::to_sql(written);
+  const std::string& name = column->parts.back().text;
+  std::string stored = bound.name;
+  if (const std::optional<size_t> field = struct_field_of(bound)) {
+    stored = bound.args[0]->type.fields()[*field].name;
+  }
+  return same_name(stored, name) ? stored : name;
+}
+
+std::vector<NamedExpr>::iterator find_modified(std::vector<NamedExpr>& columns,
+                                               const ast::Name& name, std::string_view verb) {
+  const auto found = std::ranges::find_if(
+      columns, [&](const NamedExpr& column) { return same_name(column.name, name.text); });
+  if (found != columns.end()) return found;
+  std::vector<std::string> known;
+  known.reserve(columns.size());
+  for (const NamedExpr& column : columns) known.push_back(column.name);
+  throw error_at(name.span, "no column \"{}\" to {}{}", name.text, verb,
+                 did_you_mean(name.text, known));
+}
+
+std::vector<NamedExpr> expand_star(const ast::Star& star, const ast::Expr& expr, const Scope& scope,
+                                   Binding& binding) {
+  std::vector<NamedExpr> columns = scope.expand(star.qualifier, expr.span);
+  for (const ast::Name& name : star.excluded) {
+    columns.erase(find_modified(columns, name, "exclude"));
+  }
+  for (size_t i = 0; i < star.replaced.size(); ++i) {
+    const auto column = find_modified(columns, star.replaced[i], "replace");
+    *column = {star.replaced[i].text, bind_expr(*expr.args[i], scope, binding)};
+  }
+  return columns;
+}
+
+}  // namespace
+
+std::vector<NamedExpr> bind_select_item(const ast::SelectItem& item, const Scope& scope,
+                                        Binding& binding) {
+  if (const auto* star = item.expr->as<ast::Star>()) {
+    if (item.alias) throw error_at(item.alias->span, "* cannot have an alias; remove it");
+    return expand_star(*star, *item.expr, scope, binding);
+  }
+  ExprPtr bound = bind_expr(*item.expr, scope, binding);
+  std::string name = item.alias ? item.alias->text : default_name(*item.expr, *bound);
+  return {{std::move(name), std::move(bound)}};
+}
+
+}  // namespace riffle::binding

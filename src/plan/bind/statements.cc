@@ -1,0 +1,57 @@
+#include <algorithm>
+
+#include "base/names.h"
+#include "expr/cast.h"
+#include "plan/bind/binding.h"
+
+namespace riffle {
+namespace binding {
+namespace {
+
+BoundStatement bind_form(const std::unique_ptr<ast::Query>& query, Binding& binding) {
+  return BoundQuery{bind_query(*query, binding)};
+}
+
+BoundStatement bind_form(const ast::Explain& explain, Binding& binding) {
+  return BoundExplain{.plan = bind_query(*explain.query, binding), .analyze = explain.analyze};
+}
+
+BoundStatement bind_form(const ast::Set& set, Binding& binding) {
+  BoundSet bound{.name = set.name.text, .name_span = set.name.span};
+  if (!set.value) return bound;
+  const Value value = bind_constant(*set.value, binding);
+  if (value.is_null()) {
+    throw error_at(set.value->span, "a setting cannot be NULL; RESET restores its default");
+  }
+  bound.value = cast(value, TypeId::Varchar, binding.context.exprs).as_string();
+  return bound;
+}
+
+BoundStatement bind_form(const ast::Show& show, Binding& binding) {
+  if (!show.name) return BoundShow{};
+  const ast::Name& name = *show.name;
+  const auto is_named = [&](const std::string& table) { return same_name(table, name.text); };
+  if (std::ranges::none_of(binding.context.catalog.table_names(), is_named)) {
+    return BoundShow{.name = name.text, .name_span = name.span};
+  }
+  const ast::Query describe{
+      .body = ast::Describe{ast::select_all({.source = ast::NamedTable{name}, .span = name.span})}};
+  return BoundQuery{bind_query(describe, binding)};
+}
+
+}  // namespace
+}  // namespace binding
+
+BoundStatement bind(const ast::Statement& statement, const BindContext& context) {
+  const size_t wanted = statement.parameter_count;
+  const size_t given = context.parameters.size();
+  if (wanted != given) {
+    throw user_error("the query takes {} parameter{}, but got {}; pass one value for each ? or $n",
+                     wanted, wanted == 1 ? "" : "s", given);
+  }
+  binding::Binding state{.context = context};
+  return std::visit([&](const auto& form) { return binding::bind_form(form, state); },
+                    statement.form);
+}
+
+}  // namespace riffle

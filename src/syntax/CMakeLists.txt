@@ -1,0 +1,1 @@
+riffle_library(syntax riffle_columns)

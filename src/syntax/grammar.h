@@ -1,0 +1,55 @@
+#pragma once
+
+// The rules of the SQL grammar that its files call in one another.
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "syntax/ast.h"
+#include "syntax/token_stream.h"
+
+namespace riffle::grammar {
+
+/// How tightly an operator binds, loosest first.
+enum class Precedence : uint8_t {
+  Lowest,
+  Or,
+  And,
+  Not,
+  Is,
+  Comparison,
+  Membership,  ///< BETWEEN, IN, LIKE
+  Other,       ///< ||, ~ and the bitwise operators
+  Sum,
+  Product,
+  Power,
+  AtTimeZone,
+  Sign,
+};
+
+/// Stops before the first operator that binds no tighter than `floor`.
+ast::ExprPtr expression(TokenStream& tokens, Precedence floor = Precedence::Lowest);
+/// A literal, name, call or bracket, with any `.field`, `[index]` and `::type` after it.
+ast::ExprPtr operand(TokenStream& tokens);
+/// Expressions between two brackets.
+ast::Exprs expression_list(TokenStream& tokens, std::string_view opening, std::string_view closing);
+/// `name(...)`. In `receiver.name(...)` the receiver is the first argument; else it is null.
+ast::ExprPtr function_call(TokenStream& tokens, ast::ExprPtr receiver);
+
+ast::ExprPtr make_call(std::string_view function, SourceSpan span, ast::Exprs args,
+                       ast::Call::Notation notation = ast::Call::Notation::Function);
+ast::ExprPtr make_literal(ast::Literal::Kind kind, std::string_view text, SourceSpan span);
+ast::ExprPtr make_cast(ast::ExprPtr input, const Type& to, SourceSpan span);
+
+Type type(TokenStream& tokens);
+/// Whether a type and a string come next, as in `DATE '2026-01-09'`.
+bool at_typed_literal(TokenStream& tokens);
+
+std::unique_ptr<ast::Query> query(TokenStream& tokens);
+/// Whether a keyword that begins a query comes next.
+bool at_query(TokenStream& tokens);
+/// A table name, path, table function or query in brackets, with its alias.
+ast::Table table(TokenStream& tokens);
+
+}  // namespace riffle::grammar

@@ -1,0 +1,123 @@
+#include "syntax/parser.h"
+
+#include <array>
+
+#include "syntax/grammar.h"
+
+namespace riffle {
+namespace {
+
+constexpr auto unsupported_statements = std::to_array<Unsupported>({
+    {"COPY", "COPY"},
+    {"CREATE", "CREATE"},
+    {"DROP", "DROP"},
+    {"ALTER", "ALTER"},
+    {"INSERT", "INSERT"},
+    {"UPDATE", "UPDATE"},
+    {"DELETE", "DELETE"},
+    {"MERGE", "MERGE"},
+    {"TRUNCATE", "TRUNCATE"},
+    {"BEGIN", "a transaction"},
+    {"COMMIT", "a transaction"},
+    {"ROLLBACK", "a transaction"},
+    {"PREPARE", "PREPARE"},
+    {"EXECUTE", "EXECUTE"},
+    {"PRAGMA", "PRAGMA"},
+    {"CALL", "CALL"},
+    {"ATTACH", "ATTACH"},
+    {"USE", "USE"},
+    {"INSTALL", "INSTALL"},
+    {"LOAD", "LOAD"},
+});
+
+bool ends_statement(const Token& token) { return token.kind == TokenKind::End || token.is(";"); }
+
+ast::Name setting_name(TokenStream& tokens) {
+  const SourceSpan start = tokens.peek().span;
+  if (tokens.accept("TIME", "ZONE")) return {.text = "time_zone", .span = tokens.since(start)};
+  return tokens.take_label("the name of a setting");
+}
+
+ast::Set set(TokenStream& tokens) {
+  if (tokens.at_name(1)) tokens.accept("SESSION");
+  const bool needs_sign = !tokens.at("TIME");
+  ast::Set result{.name = setting_name(tokens)};
+  if (!tokens.accept("=") && !tokens.accept("TO") && needs_sign) tokens.fail("\"=\" or TO");
+  if (tokens.accept("DEFAULT")) return result;
+  const TokenKind kind = tokens.peek().kind;
+  if ((kind == TokenKind::Word || kind == TokenKind::QuotedName) &&
+      ends_statement(tokens.peek(1))) {
+    const Token word = tokens.take();
+    result.value = grammar::make_literal(ast::Literal::Kind::String, word.text, word.span);
+  } else {
+    result.value = grammar::expression(tokens);
+  }
+  return result;
+}
+
+ast::Show show(TokenStream& tokens) {
+  if (tokens.accept("ALL") || tokens.accept("SETTINGS")) return {};
+  return {setting_name(tokens)};
+}
+
+ast::Explain explain(TokenStream& tokens) {
+  const bool analyze = tokens.accept("ANALYZE") || tokens.accept("ANALYSE");
+  return {.query = grammar::query(tokens), .analyze = analyze};
+}
+
+ast::Statement statement(TokenStream& tokens) {
+  const SourceSpan start = tokens.peek().span;
+  ast::Statement result;
+  if (tokens.accept("SET")) {
+    result.form = set(tokens);
+  } else if (tokens.accept("RESET")) {
+    result.form = ast::Set{.name = setting_name(tokens)};
+  } else if (tokens.accept("EXPLAIN")) {
+    result.form = explain(tokens);
+  } else if (!grammar::at_query(tokens) && tokens.accept("SHOW")) {
+    result.form = show(tokens);
+  } else {
+    tokens.refuse(unsupported_statements);
+    result.form = grammar::query(tokens);
+  }
+  result.span = tokens.since(start);
+  return result;
+}
+
+void expect_end_of_statement(TokenStream& tokens) {
+  const Token& token = tokens.peek();
+  if (ends_statement(token)) return;
+  if (token.is(")") || token.is("]")) {
+    throw error_at(token.span, "this bracket closes nothing; remove it");
+  }
+  if (token.is("WHERE") || token.is("ORDER") || token.is("LIMIT") || token.is("FROM")) {
+    throw error_at(token.span,
+                   "{} is out of place; clauses come once each, in the order SELECT, FROM, WHERE, "
+                   "ORDER BY, LIMIT",
+                   token.text);
+  }
+  tokens.fail("a comma, the next clause or the end of the statement");
+}
+
+}  // namespace
+
+std::vector<ast::Statement> parse_sql(std::string_view text) {
+  TokenStream tokens(text);
+  std::vector<ast::Statement> statements;
+  while (tokens.peek().kind != TokenKind::End) {
+    if (tokens.accept(";")) continue;
+    statements.push_back(statement(tokens));
+    expect_end_of_statement(tokens);
+  }
+  for (ast::Statement& each : statements) each.parameter_count = tokens.parameter_count();
+  return statements;
+}
+
+Type parse_type(std::string_view text) {
+  TokenStream tokens(text);
+  Type type = grammar::type(tokens);
+  if (tokens.peek().kind != TokenKind::End) tokens.fail("the end of the type");
+  return type;
+}
+
+}  // namespace riffle

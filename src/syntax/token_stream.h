@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "syntax/ast.h"
+#include "syntax/lexer.h"
+
+namespace riffle {
+
+/// SQL that a keyword or symbol begins, and that Riffle does not run.
+struct Unsupported {
+  std::string_view first_token;
+  std::string_view feature;
+};
+
+/// A parser's place in the text. It remembers what was tried there, to suggest it in an error.
+/// Spellings passed to it are keywords in upper case or symbols, and must outlive it.
+class TokenStream {
+ public:
+  /// Counts towards ast::max_depth while it lives. Every cycle of the grammar holds one.
+  class Nesting {
+   public:
+    explicit Nesting(TokenStream& tokens, uint32_t levels = 1);
+    Nesting(const Nesting&) = delete;
+    Nesting& operator=(const Nesting&) = delete;
+    ~Nesting() { tokens_.depth_ -= levels_; }
+
+   private:
+    TokenStream& tokens_;
+    uint32_t levels_;
+  };
+
+  explicit TokenStream(std::string_view sql) : lexer_(sql) {}
+
+  /// The reference lasts until that token is taken.
+  const Token& peek(size_t ahead = 0);
+  Token take();
+  bool at(std::string_view spelling);
+  bool accept(std::string_view spelling);
+  /// Takes both or neither.
+  bool accept(std::string_view first, std::string_view second);
+  void expect(std::string_view spelling);
+
+  /// Whether the token is quoted, or a word that is not reserved.
+  bool at_name(size_t ahead = 0);
+  /// `what` is for the error: "a table name".
+  ast::Name take_name(std::string_view what);
+  /// Where nothing but a name can stand, reserved words and strings are names too.
+  ast::Name take_label(std::string_view what);
+  /// Takes `AS name`, or a name alone.
+  std::optional<ast::Name> accept_alias();
+  /// The position among the text's parameters of the one that comes next.
+  size_t take_parameter();
+  size_t parameter_count() const { return parameter_count_; }
+
+  /// Takes an opening bracket, and returns its place for close().
+  SourceSpan open(std::string_view bracket);
+  void close(std::string_view bracket, SourceSpan opening);
+
+  /// Calls `item` for each item of a list in brackets, which may be empty or end in a comma.
+  template <class ParseItem>
+  void list(std::string_view opening, std::string_view closing, const ParseItem& item) {
+    const SourceSpan start = open(opening);
+    while (!at(closing) && peek().kind != TokenKind::End) {
+      item();
+      if (!accept(",")) break;
+    }
+    close(closing, start);
+  }
+
+  /// From `start` to the last token taken.
+  SourceSpan since(SourceSpan start) const { return {start.begin, taken_end_}; }
+
+  /// Throws if the next token begins one of `features`.
+  void refuse(std::span<const Unsupported> features);
+  /// Throws a syntax error at the next token.
+  [[noreturn]] void fail(std::string_view expected);
+
+ private:
+  ast::Name take_as_name();
+
+  Lexer lexer_;
+  std::deque<Token> ahead_;
+  uint32_t taken_end_ = 0;
+  std::vector<std::string_view> tried_;
+  /// The latest alias without AS, which may be a misspelt keyword.
+  std::optional<ast::Name> bare_alias_;
+  uint32_t depth_ = 0;
+  size_t parameter_count_ = 0;
+  std::optional<bool> numbered_parameters_;
+};
+
+PlacedError unsupported(SourceSpan span, std::string_view feature);
+
+}  // namespace riffle
