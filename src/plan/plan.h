@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -47,13 +48,21 @@ struct RowWindow {
 
   /// How many rows of the input matter, if not all do.
   std::optional<uint64_t> end() const;
+  /// The rows that `outer` keeps of those that this keeps.
+  RowWindow then(const RowWindow& outer) const;
+  bool keeps_all() const { return offset == 0 && !limit; }
 };
 
 /// A column or struct field of a table. An empty path stands for the row's address.
 struct StoredColumn {
   PlanColumn column;
   ColumnPath path;
+
+  bool is_address() const { return path.empty(); }
 };
+
+/// An estimate of the memory that one row of `columns` takes.
+size_t row_bytes(const Snapshot& table, std::span<const StoredColumn> columns);
 
 /// Names the cut-off that a top-N shares with the scan below it.
 using CutOffId = uint32_t;
@@ -65,11 +74,12 @@ struct Scan {
     std::vector<OrderKey> keys;
     RowWindow window;
   };
-  /// Visits the most promising pages first, and drops rows that cannot be among the `wanted` best.
+  /// Visits the most promising pages first, and drops the rows that come after a cut-off.
   struct BestFirst {
     std::vector<OrderKey> keys;
-    uint64_t wanted = 0;
     CutOffId cut_off = 0;
+    /// How many of the best rows matter, if all that the scan emits reach the top-N.
+    std::optional<uint64_t> wanted;
   };
 
   std::shared_ptr<const Snapshot> table;
@@ -77,6 +87,9 @@ struct Scan {
   std::vector<StoredColumn> columns;
   Exprs filters;
   std::variant<std::monostate, Merged, BestFirst> order;
+
+  /// The keys of `order`, if it has any.
+  std::span<const OrderKey> keys() const;
 };
 
 /// Keeps the rows for which `predicate` is true.
@@ -115,6 +128,9 @@ struct PlanNode {
   std::vector<Plan> inputs;
   /// Except for a Project, any selection of the columns that the step has.
   std::vector<PlanColumn> output;
+
+  /// Every expression of the step, to read or to replace.
+  std::vector<ExprPtr*> exprs();
 
   template <class Step>
   const Step* as() const {

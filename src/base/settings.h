@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace riffle {
+
+/// The table in settings.cc says what each one means.
+struct Settings {
+  /// The defaults for this machine.
+  Settings();
+
+  /// Names match without regard to case or underscores. Throws for a bad name or value.
+  void set(std::string_view name, std::string_view value);
+  void reset(std::string_view name);
+
+  uint64_t threads = 1;
+  uint64_t memory_limit = 0;
+  std::string temp_directory;
+  std::optional<uint64_t> timeout_ms;
+  std::optional<uint64_t> max_result_size;
+  std::string time_zone = "UTC";
+  bool sorted_selection_merge_enabled = true;
+  uint64_t sorted_selection_merge_block_size = 10'000;
+  bool late_materialization = true;
+  bool enable_topn_runtime_filter = true;
+  bool force_spill = false;
+};
+
+struct SettingInfo {
+  std::string name;
+  std::string value;
+  std::string description;
+};
+
+std::vector<SettingInfo> describe(const Settings& settings);
+/// Throws for an unknown name.
+SettingInfo describe(const Settings& settings, std::string_view name);
+
+}  // namespace riffle

@@ -1,0 +1,96 @@
+#include "columns/merge.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "columns/key_encoder.h"
+#include "columns/loser_tree.h"
+
+namespace riffle {
+namespace {
+
+/// Puts the runs in order and returns true, if none overlaps another.
+bool line_up(std::vector<SortedRun>& runs) {
+  std::vector<SortedRun*> line;
+  for (SortedRun& run : runs) line.push_back(&run);
+  std::ranges::stable_sort(line, [](const SortedRun* a, const SortedRun* b) {
+    return compare(a->rows(), 0, b->rows(), 0, a->ordering()) < 0;
+  });
+  const auto overlap = [](const SortedRun* a, const SortedRun* b) {
+    return compare(a->rows(), a->size() - 1, b->rows(), 0, a->ordering()) > 0;
+  };
+  if (std::ranges::adjacent_find(line, overlap) != line.end()) return false;
+  std::vector<SortedRun> ordered;
+  for (SortedRun* run : line) ordered.push_back(std::move(*run));
+  runs = std::move(ordered);
+  return true;
+}
+
+RowList merged_order(const Batch& rows, const Ordering& ordering, std::span<const uint32_t> ends) {
+  std::span<const SortKey> undecided;
+  const auto tie_breaker = [&](uint32_t a, uint32_t b) {
+    return compare(rows, a, rows, b, undecided);
+  };
+  using ExactTree = LoserTree<true, decltype(tie_breaker)>;
+  using InexactTree = LoserTree<false, decltype(tie_breaker)>;
+
+  const Buffer buffer = Buffer::of<uint64_t>(rows.rows);
+  auto* words = buffer.data<uint64_t>();
+  const KeyPosition rest = KeyEncoder(rows, ordering)
+                               .encode(nullptr, rows.rows, {}, ExactTree::word_bits(ends.size()), words);
+  undecided = std::span(ordering).subspan(rest.key);
+  const RowList order(rows.rows);
+  if (undecided.empty()) {
+    ExactTree(words, ends, tie_breaker).merge(order);
+  } else {
+    InexactTree(words, ends, tie_breaker).merge(order);
+  }
+  return order;
+}
+
+}  // namespace
+
+Merge::Merge(std::vector<SortedRun> runs) {
+  size_t rows = 0;
+  for (const SortedRun& run : runs) {
+    if (run.ordering() != runs[0].ordering()) {
+      throw internal_error("cannot merge runs of different orderings");
+    }
+    rows += run.size();
+  }
+  std::erase_if(runs, [](const SortedRun& run) { return run.size() == 0; });
+  // Short runs are better copied into full blocks than passed on one by one.
+  constexpr size_t long_run = 1024;
+  if (runs.size() <= 1 || (rows >= runs.size() * long_run && line_up(runs))) {
+    std::ranges::move(runs, std::back_inserter(stretches_));
+    return;
+  }
+  ordering_ = runs[0].ordering();
+  std::vector<Batch> parts;
+  std::vector<uint32_t> ends;
+  for (SortedRun& run : runs) {
+    ends.push_back(static_cast<uint32_t>((ends.empty() ? 0 : ends.back()) + run.size()));
+    parts.push_back(std::move(run.rows_));
+  }
+  rows_ = concatenate(parts);
+  parts.clear();
+  for (const SortKey& key : ordering_) {
+    rows_.columns[key.column] = rows_.columns[key.column].flattened();
+  }
+  order_ = merged_order(rows_, ordering_, ends);
+}
+
+SortedRun Merge::next(size_t most) {
+  if (stretches_.empty()) {
+    const size_t size = std::min(most, order_.size() - next_);
+    return {take(rows_, Rows(order_).subspan(std::exchange(next_, next_ + size), size)), ordering_};
+  }
+  SortedRun& stretch = stretches_.front();
+  SortedRun block = stretch.slice(0, std::min(most, stretch.size()));
+  stretch = stretch.slice(block.size(), stretch.size() - block.size());
+  if (stretch.size() == 0) stretches_.pop_front();
+  return block;
+}
+
+}  // namespace riffle

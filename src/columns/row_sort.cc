@@ -1,0 +1,167 @@
+#include "columns/row_sort.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "columns/kernels.h"
+#include "columns/key_encoder.h"
+
+namespace riffle {
+namespace {
+
+/// Comparing this many rows directly is cheaper than encoding them.
+constexpr size_t few_rows = 8;
+
+/// Stands in for a coded column: the rank of each row's entry in the sorted dictionary.
+Column dictionary_ranks(const Column& column) {
+  const Column& entries = column.base();
+  const RowList sorted =
+      sorted_rows({.columns = {entries}, .rows = entries.size()}, {SortKey{}}, entries.size());
+  const Buffer ranks = Buffer::of<uint32_t>(entries.size());
+  uint32_t rank = 0;
+  for (size_t i = 0; i < sorted.size(); ++i) {
+    if (i > 0 && compare(entries, sorted[i - 1], entries, sorted[i], {}) != 0) ++rank;
+    ranks.data<uint32_t>()[sorted[i]] = rank;
+  }
+  return take(Column::flat(TypeId::UInt32, entries.size(), ranks, entries.validity_buffer()),
+              {column.codes(), column.size()});
+}
+
+/// A batch with flat key columns that order as those of `batch` do.
+Batch flat_keys(const Batch& batch, const Ordering& ordering) {
+  Batch keys{.columns = std::vector<Column>(batch.columns.size()), .rows = batch.rows};
+  for (const SortKey& key : ordering) {
+    const Column& column = batch.columns[key.column];
+    const bool ranks_pay =
+        column.encoding() == Encoding::Dictionary && column.base().size() <= column.size() / 2;
+    keys.columns[key.column] = ranks_pay ? dictionary_ranks(column) : column.flattened();
+  }
+  return keys;
+}
+
+/// Sorts by one word of the keys at a time, each word carrying its row's place in its low bits,
+/// and then sorts each group that tied by the next word.
+class RowSorter {
+ public:
+  RowSorter(const Batch& batch, const Ordering& ordering, size_t keep)
+      : keys_(flat_keys(batch, ordering)),
+        ordering_(ordering),
+        encoder_(keys_, ordering),
+        keep_(std::min(keep, batch.rows)),
+        rows_(RowList::identity(batch.rows)),
+        before_(batch.rows),
+        words_(Buffer::of<uint64_t>(batch.rows)) {}
+
+  RowList sort() {
+    if (keep_ > 0) add_group({.begin = 0, .end = rows_.size()});
+    while (!unsorted_.empty()) {
+      const Group group = unsorted_.back();
+      unsorted_.pop_back();
+      sort_by_word(group);
+    }
+    rows_.truncate(keep_);
+    return rows_;
+  }
+
+ private:
+  /// A range of rows_ that is equal up to `from`.
+  struct Group {
+    size_t begin = 0;
+    size_t end = 0;
+    KeyPosition from;
+  };
+
+  void add_group(const Group& group) {
+    if (group.end - group.begin > few_rows && encoder_.can_encode(group.from)) {
+      unsorted_.push_back(group);
+      return;
+    }
+    const auto keys = std::span(ordering_).subspan(group.from.key);
+    std::sort(rows_.begin() + group.begin, rows_.begin() + group.end, [&](uint32_t a, uint32_t b) {
+      const int order = compare(keys_, a, keys_, b, keys);
+      return order != 0 ? order < 0 : a < b;
+    });
+  }
+
+  void sort_by_word(const Group& group) {
+    size_t count = group.end - group.begin;
+    uint32_t* rows = rows_.data() + group.begin;
+    auto* words = words_.data<uint64_t>();
+    const int place_bits = std::bit_width(count - 1);
+    const uint64_t place_mask = (uint64_t{1} << place_bits) - 1;
+    const KeyPosition rest = encoder_.encode(rows, count, group.from, 64 - place_bits, words);
+    for (size_t i = 0; i < count; ++i) words[i] = words[i] << place_bits | i;
+    std::copy_n(rows, count, before_.data());
+
+    if (const size_t wanted = keep_ - group.begin; wanted < count / 2) {
+      hwy::VQSelect(words, count, wanted - 1, hwy::SortAscending());
+      const auto ties = [last = words[wanted - 1] | place_mask](uint64_t w) { return w <= last; };
+      count = static_cast<size_t>(std::partition(words + wanted, words + count, ties) - words);
+    }
+    if (!std::is_sorted(words, words + count)) hwy::VQSort(words, count, hwy::SortAscending());
+    for (size_t i = 0; i < count; ++i) rows[i] = before_[words[i] & place_mask];
+
+    if (rest.key == ordering_.size()) return;
+    for (size_t begin = 0, end = 1; begin < count && group.begin + begin < keep_; begin = end++) {
+      while (end < count && (words[end] ^ words[begin]) <= place_mask) ++end;
+      if (end - begin == 1) continue;
+      add_group({.begin = group.begin + begin, .end = group.begin + end, .from = rest});
+    }
+  }
+
+  Batch keys_;
+  const Ordering& ordering_;
+  KeyEncoder encoder_;
+  size_t keep_;
+  RowList rows_;
+  RowList before_;
+  Buffer words_;
+  std::vector<Group> unsorted_;
+};
+
+}  // namespace
+
+RowList sorted_rows(const Batch& batch, const Ordering& ordering, size_t keep) {
+  return RowSorter(batch, ordering, keep).sort();
+}
+
+RowList leading_rows(const Batch& batch, const Ordering& ordering, size_t keep) {
+  if (keep == 0 || keep >= batch.rows) return RowList::identity(std::min(keep, batch.rows));
+  const Batch keys = flat_keys(batch, ordering);
+  const Buffer words = Buffer::of<uint64_t>(batch.rows);
+  KeyEncoder(keys, ordering).encode(nullptr, batch.rows, {}, 63, words.data<uint64_t>());
+
+  const Buffer scratch = Buffer::of<uint64_t>(batch.rows);
+  std::ranges::copy(words.span<uint64_t>(), scratch.data<uint64_t>());
+  hwy::VQSelect(scratch.data<uint64_t>(), batch.rows, keep - 1, hwy::SortAscending());
+  const uint64_t last = scratch.data<uint64_t>()[keep - 1];
+  compare_to_constant(words.data<uint64_t>(), batch.rows, Comparison::LessEqual, last,
+                      scratch.data());
+  return true_rows(Column::flat(TypeId::Boolean, batch.rows, scratch));
+}
+
+bool is_ordered(const Batch& batch, const Ordering& ordering) {
+  const auto follows = [&](size_t row, size_t first_key) {
+    return compare(batch, row - 1, batch, row, std::span(ordering).subspan(first_key)) <= 0;
+  };
+  const Column& leading = batch.columns[ordering[0].column];
+  if (!leading.is_flat() || leading.validity() != nullptr || leading.type().is_nested()) {
+    for (size_t row = 1; row < batch.rows; ++row) {
+      if (!follows(row, 0)) return false;
+    }
+    return true;
+  }
+  return visit_cell(leading.type(), [&]<class T>() {
+    const T* cells = leading.cells<T>();
+    const int rising = ordering[0].direction.descending ? 1 : -1;
+    for (size_t row = 1; row < batch.rows; ++row) {
+      const int order = compare_cells(cells[row - 1], cells[row]);
+      if (order != rising && (order != 0 || !follows(row, 1))) return false;
+    }
+    return true;
+  });
+}
+
+}  // namespace riffle
