@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "storage/data_file.h"
+#include "storage/field_names.h"
 
 namespace riffle {
 
@@ -42,9 +43,12 @@ class Snapshot {
   TableColumn column(const ColumnPath& path) const;
 
  private:
+  const Type& type_of(const ColumnPath& path) const;
+
   std::string name_;
   std::vector<std::shared_ptr<const DataFile>> files_;
   Schema schema_;
+  NameIndex names_;
   std::vector<RowGroup> groups_;
 };
 

@@ -1,0 +1,1 @@
+riffle_library(catalog riffle_storage riffle_expr)

@@ -1,0 +1,111 @@
+#include "catalog/catalog.h"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <mutex>
+
+#include "base/names.h"
+#include "catalog/footer_cache.h"
+#include "storage/listing.h"
+#include "storage/memory_file.h"
+
+namespace riffle {
+namespace {
+
+constexpr size_t footer_cache_bytes = size_t{256} << 20;
+
+using Files = std::vector<std::shared_ptr<const DataFile>>;
+
+struct Table {
+  std::string name;
+  std::string path;
+  /// Set instead of the path, for rows in memory.
+  std::shared_ptr<const Snapshot> rows;
+};
+
+Files open_files(const std::vector<std::string>& paths, FooterCache& footers,
+                 const ListingContext& context) {
+  std::vector<FileVersion> versions;
+  for (const std::string& path : paths) {
+    context.check_stop();
+    std::ranges::move(list_files(path), std::back_inserter(versions));
+  }
+  Files files(versions.size());
+  std::vector<size_t> missing;
+  for (size_t index = 0; index < versions.size(); ++index) {
+    files[index] = footers.find(versions[index]);
+    if (!files[index]) missing.push_back(index);
+  }
+  context.pool.for_each(missing.size(), [&](size_t task) {
+    context.check_stop();
+    const size_t index = missing[task];
+    auto file = ParquetFile::open(std::move(versions[index]), context.counters);
+    files[index] = file;
+    footers.insert(std::move(file));
+  });
+  return files;
+}
+
+}  // namespace
+
+struct Catalog::State {
+  void put(Table table) {
+    const std::scoped_lock lock(mutex);
+    std::swap(tables[fold_case(table.name)], table);
+  }
+
+  std::mutex mutex;
+  /// By their names in lower case.
+  std::map<std::string, Table> tables;
+  FooterCache footers{footer_cache_bytes};
+};
+
+Catalog::Catalog() : state_(std::make_unique<State>()) {}
+
+Catalog::~Catalog() = default;
+
+void Catalog::register_path(const std::string& name, std::string path) {
+  state_->put({.name = name, .path = std::move(path)});
+}
+
+void Catalog::register_rows(const std::string& name, Schema schema, std::vector<Batch> rows) {
+  state_->put({.name = name, .rows = snapshot_of_rows(name, std::move(schema), std::move(rows))});
+}
+
+std::vector<std::string> Catalog::table_names() const {
+  const std::scoped_lock lock(state_->mutex);
+  std::vector<std::string> names;
+  names.reserve(state_->tables.size());
+  for (const auto& [key, table] : state_->tables) names.push_back(table.name);
+  return names;
+}
+
+std::shared_ptr<const Snapshot> Catalog::open_table(const std::string& name,
+                                                    const ListingContext& context) {
+  Table table;
+  {
+    const std::scoped_lock lock(state_->mutex);
+    const auto found = state_->tables.find(fold_case(name));
+    if (found == state_->tables.end()) return nullptr;
+    table = found->second;
+  }
+  if (table.rows) return table.rows;
+  return std::make_shared<const Snapshot>(table.name,
+                                          open_files({table.path}, state_->footers, context));
+}
+
+std::shared_ptr<const Snapshot> Catalog::open_paths(const std::vector<std::string>& paths,
+                                                    const Schema& overrides,
+                                                    const ListingContext& context) {
+  return std::make_shared<const Snapshot>(join(paths, ", "),
+                                          open_files(paths, state_->footers, context), overrides);
+}
+
+std::shared_ptr<const Snapshot> snapshot_of_rows(std::string name, Schema schema,
+                                                 std::vector<Batch> rows) {
+  Files files = {memory_file(name, std::move(schema), std::move(rows))};
+  return std::make_shared<const Snapshot>(std::move(name), std::move(files));
+}
+
+}  // namespace riffle

@@ -1,0 +1,175 @@
+#include "storage/listing.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/names.h"
+
+namespace riffle {
+namespace {
+
+/// The rest of a glob, split at its slashes.
+using Parts = std::span<const std::string>;
+
+bool has_wildcard(std::string_view part) {
+  return part.find_first_of("*?[") != std::string_view::npos;
+}
+
+bool has_parquet_extension(std::string_view name) {
+  const size_t dot = name.rfind('.');
+  if (dot == std::string_view::npos) return false;
+  const std::string_view extension = name.substr(dot + 1);
+  return same_name(extension, "parquet") || same_name(extension, "parq") ||
+         same_name(extension, "pq");
+}
+
+/// Whether a failure only means that the path leads nowhere, as when a writer has just renamed it.
+bool is_absent(int code) {
+  return code == ENOENT || code == ENOTDIR || code == ELOOP || code == ENAMETOOLONG;
+}
+
+std::string expand_home(const std::string& pattern) {
+  if (pattern != "~" && !pattern.starts_with("~/")) return pattern;
+  const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe)
+  return home == nullptr ? pattern : home + pattern.substr(1);
+}
+
+std::vector<std::string> split_at_slashes(std::string_view path) {
+  std::vector<std::string> parts;
+  for (size_t slash = 0; slash != std::string_view::npos; path.remove_prefix(slash + 1)) {
+    slash = path.find('/');
+    parts.emplace_back(path.substr(0, slash));
+  }
+  return parts;
+}
+
+/// Collects files. A `folder` below is a prefix of paths: it is empty or ends in a slash.
+class Lister {
+ public:
+  std::vector<FileVersion> files;
+
+  /// Adds the Parquet files at any depth.
+  void add_folder(const std::string& folder) {
+    for_each_entry(folder, [&](const Entry& entry) {
+      if (has_parquet_extension(entry.name) && add_file(folder, entry)) return;
+      if (entry.may_be_folder) add_folder(folder + entry.name + '/');
+    });
+  }
+
+  void add_matches(const std::string& folder, Parts parts) {
+    const std::string& part = parts.front();
+    const Parts rest = parts.subspan(1);
+    if (rest.empty() && (part.empty() || part == "**")) {
+      add_folder(folder);
+    } else if (part == "**") {
+      add_matches(folder, rest);
+      for_each_entry(folder, [&](const Entry& entry) {
+        if (entry.may_be_folder) add_matches(folder + entry.name + '/', parts);
+      });
+    } else if (has_wildcard(part)) {
+      for_each_entry(folder, [&](const Entry& entry) {
+        if (::fnmatch(part.c_str(), entry.name, 0) != 0 && part != entry.name) return;
+        if (rest.empty()) {
+          add_file(folder, entry);
+        } else if (entry.may_be_folder) {
+          add_matches(folder + entry.name + '/', rest);
+        }
+      });
+    } else if (rest.empty()) {
+      const std::string path = folder + part;
+      add_file("", {.parent = AT_FDCWD, .name = path.c_str()});
+    } else {
+      add_matches(folder + part + '/', rest);
+    }
+  }
+
+ private:
+  struct Entry {
+    int parent;
+    const char* name;
+    bool may_be_folder = false;
+  };
+
+  /// Returns false if the entry is not a regular file.
+  bool add_file(const std::string& folder, const Entry& entry) {
+    struct stat status {};
+    if (::fstatat(entry.parent, entry.name, &status, 0) != 0) {
+      const int code = errno;
+      if (!is_absent(code)) throw_file_error(folder + entry.name, code);
+      return false;
+    }
+    if (!S_ISREG(status.st_mode)) return false;
+    files.push_back(FileVersion::of(folder + entry.name, status));
+    return true;
+  }
+
+  template <class Visit>
+  void for_each_entry(const std::string& folder, const Visit& visit) {
+    const std::string path = folder.empty() ? "." : folder;
+    const std::unique_ptr<DIR, int (*)(DIR*)> stream(::opendir(path.c_str()), &::closedir);
+    if (!stream) {
+      if (is_absent(errno)) return;
+      throw_file_error(path, errno);
+    }
+    const int parent = ::dirfd(stream.get());
+    struct stat status {};
+    if (::fstat(parent, &status) != 0) throw_file_error(path, errno);
+    // A link to an enclosing folder would list its files again and again.
+    const std::pair identity(status.st_dev, status.st_ino);
+    if (std::ranges::find(enclosing_, identity) != enclosing_.end()) return;
+    enclosing_.push_back(identity);
+    while (true) {
+      errno = 0;
+      const dirent* entry = ::readdir(stream.get());  // NOLINT(concurrency-mt-unsafe)
+      if (entry == nullptr) break;
+      if (entry->d_name[0] == '.' || entry->d_name[0] == '_') continue;
+      visit({.parent = parent, .name = entry->d_name, .may_be_folder = entry->d_type != DT_REG});
+    }
+    if (errno != 0) throw_file_error(path, errno);
+    enclosing_.pop_back();
+  }
+
+  std::vector<std::pair<dev_t, ino_t>> enclosing_;
+};
+
+}  // namespace
+
+std::vector<FileVersion> list_files(const std::string& pattern) {
+  if (pattern.find('\0') != std::string::npos) throw user_error("a path cannot hold a NUL byte");
+  if (pattern.empty()) throw user_error("the path is empty; name a file, a folder or a glob");
+  const std::string path = expand_home(pattern);
+  Lister lister;
+  struct stat status {};
+  if (::stat(path.c_str(), &status) == 0) {
+    if (S_ISREG(status.st_mode)) return {FileVersion::of(path, status)};
+    if (!S_ISDIR(status.st_mode)) {
+      throw user_error("'{}' is not a regular file; save its data to one first", pattern);
+    }
+    lister.add_folder(path.ends_with('/') ? path : path + '/');
+    if (lister.files.empty()) {
+      throw user_error("no Parquet files in '{}'; use a glob if they do not end in .parquet",
+                       pattern);
+    }
+  } else {
+    if (!is_absent(errno)) throw_file_error(path, errno);
+    if (has_wildcard(path)) lister.add_matches("", split_at_slashes(path));
+    if (lister.files.empty()) throw user_error("no files match '{}'", pattern);
+  }
+  std::vector<FileVersion> files = std::move(lister.files);
+  std::ranges::sort(files, {}, &FileVersion::path);
+  // Two `**` can reach one file in several ways.
+  files.erase(std::ranges::unique(files, {}, &FileVersion::path).begin(), files.end());
+  return files;
+}
+
+}  // namespace riffle

@@ -1,0 +1,250 @@
+#include "storage/parquet/chunk.h"
+
+#include <parquet/exception.h>
+#include <parquet/metadata.h>
+#include <parquet/page_index.h>
+
+#include <algorithm>
+
+#include "storage/parquet/malformed.h"
+#include "storage/parquet/page_header.h"
+
+namespace riffle {
+namespace {
+
+std::optional<Extent> extent_within(uint64_t file_size, int64_t offset, int64_t size) {
+  if (offset < 0 || size <= 0 || size > UINT32_MAX ||
+      static_cast<uint64_t>(offset) + static_cast<uint64_t>(size) > file_size) {
+    return std::nullopt;
+  }
+  return Extent{.offset = static_cast<uint64_t>(offset), .size = static_cast<uint32_t>(size)};
+}
+
+bool is_dictionary_encoding(parquet::Encoding::type encoding) {
+  return encoding == parquet::Encoding::PLAIN_DICTIONARY ||
+         encoding == parquet::Encoding::RLE_DICTIONARY;
+}
+
+std::optional<bool> coding_of(const parquet::ColumnChunkMetaData& chunk) {
+  if (std::ranges::none_of(chunk.encodings(), is_dictionary_encoding)) return false;
+  bool has_coded_pages = false;
+  for (const parquet::PageEncodingStats& pages : chunk.encoding_stats()) {
+    if (pages.page_type == parquet::PageType::DICTIONARY_PAGE || pages.count == 0) continue;
+    if (!is_dictionary_encoding(pages.encoding)) return std::nullopt;
+    has_coded_pages = true;
+  }
+  return has_coded_pages ? std::optional(true) : std::nullopt;
+}
+
+Buffer read_verified(FileHandle& file, Extent extent) {
+  Buffer bytes = Buffer::allocate(extent.size);
+  file.read(extent.offset, bytes.span());
+  file.verify();
+  return bytes;
+}
+
+/// Nothing if the index does not describe a chunk of `rows` rows that begins at `start`.
+std::optional<PageDirectory> parse_offset_index(const Buffer& bytes, uint64_t start, uint64_t rows,
+                                                uint64_t file_size) {
+  std::unique_ptr<parquet::OffsetIndex> index;
+  try {
+    index = parquet::OffsetIndex::Make(bytes.data(), static_cast<uint32_t>(bytes.size()),
+                                       parquet::default_reader_properties());
+  } catch (const parquet::ParquetException&) {
+    return std::nullopt;
+  }
+  PageDirectory directory;
+  uint64_t previous_end = start;
+  for (const parquet::PageLocation& page : index->page_locations()) {
+    const auto extent = extent_within(file_size, page.offset, page.compressed_page_size);
+    const auto first_row = static_cast<uint64_t>(page.first_row_index);
+    if (!extent || extent->offset < previous_end || first_row >= rows) return std::nullopt;
+    if (directory.pages.empty()) {
+      if (first_row != 0) return std::nullopt;
+      const auto before = static_cast<int64_t>(extent->offset - start);
+      directory.dictionary = extent_within(file_size, static_cast<int64_t>(start), before);
+    } else {
+      RowRange& previous = directory.pages.back().rows;
+      if (first_row <= previous.begin) return std::nullopt;
+      previous.end = first_row;
+    }
+    directory.pages.push_back({.extent = *extent, .rows = {.begin = first_row, .end = rows}});
+    previous_end = extent->offset + extent->size;
+  }
+  if (directory.pages.empty()) return std::nullopt;
+  return directory;
+}
+
+/// Steps from each page's header to the next, reading little else.
+class HeaderWalk {
+ public:
+  HeaderWalk(FileHandle& file, uint64_t start) : file_(file), next_(start) {}
+
+  /// The header is valid until the next call.
+  std::pair<PageHeader, Extent> next() {
+    const uint64_t file_size = file_.file().version().size;
+    expect(next_ < file_size, "the pages end before the rows do");
+    std::optional<PageHeader> header = parse_page_header(unread());
+    while (!header) {
+      expect(unread().size() < file_size - next_, "a page header is cut short");
+      const size_t size = std::min(std::max(read_size_, unread().size() * 2), file_size - next_);
+      window_.resize(size);
+      window_start_ = next_;
+      file_.read(next_, window_);
+      header = parse_page_header(unread());
+    }
+    const auto extent = extent_within(file_size, static_cast<int64_t>(next_),
+                                      int64_t{header->header_bytes} + header->compressed_bytes);
+    if (!extent) throw_malformed("a page runs past the end of the file");
+    next_ += extent->size;
+    // Among tiny pages, one read finds many headers.
+    read_size_ = extent->size < tiny_page ? 8 * tiny_page : header->header_bytes + usual_header;
+    return {*header, *extent};
+  }
+
+ private:
+  static constexpr size_t usual_header = 128;
+  static constexpr size_t tiny_page = 512;
+
+  Bytes unread() const {
+    return Bytes(window_).subspan(std::min(next_ - window_start_, window_.size()));
+  }
+
+  FileHandle& file_;
+  uint64_t next_;
+  size_t read_size_ = usual_header;
+  std::vector<uint8_t> window_;
+  uint64_t window_start_ = 0;
+};
+
+size_t string_bytes(const std::optional<Value>& bound) {
+  return bound && bound->type().is_string() ? bound->as_string().size() : 0;
+}
+
+}  // namespace
+
+size_t PageDirectory::page_of(uint64_t row) const {
+  const auto page = std::ranges::partition_point(
+      pages, [row](const PageEntry& entry) { return entry.rows.end <= row; });
+  return static_cast<size_t>(page - pages.begin());
+}
+
+Chunk::Chunk(const Footer& footer, const StatisticsJudge& judge, int group, int column)
+    : footer_(footer), judge_(judge), rows_(footer.group_rows[static_cast<size_t>(group)]) {
+  const auto row_group = footer.metadata->RowGroup(group);
+  const auto chunk = row_group->ColumnChunk(column);
+  expect(chunk->file_path().empty(), "its pages are in another file");
+  expect(chunk->type() == footer.metadata->schema()->Column(column)->physical_type() &&
+             static_cast<uint64_t>(chunk->num_values()) == rows_,
+         "a column chunk does not match the schema or its row group");
+  // Writers with no dictionary may give its offset as 0.
+  const int64_t data = chunk->data_page_offset();
+  const int64_t dictionary = chunk->has_dictionary_page() ? chunk->dictionary_page_offset() : 0;
+  start_ = static_cast<uint64_t>(dictionary > 0 && dictionary < data ? dictionary : data);
+  uncompressed_bytes_ = static_cast<uint64_t>(std::max<int64_t>(chunk->total_uncompressed_size(), 0));
+  codec_ = chunk->compression();
+  statistics_ = judge.judge_chunk(*chunk, rows_);
+  const std::vector<parquet::SortingColumn> sorting = row_group->sorting_columns();
+  is_declared_sorted_ = !sorting.empty() && sorting.front().column_idx == column;
+  is_coded_ = coding_of(*chunk);
+  const uint64_t file_size = footer.file.version().size;
+  if (const auto index = chunk->GetOffsetIndexLocation()) {
+    offset_index_ = extent_within(file_size, index->offset, index->length);
+  }
+  if (const auto index = chunk->GetColumnIndexLocation()) {
+    column_index_ = extent_within(file_size, index->offset, index->length);
+  }
+  footer.cached_bytes += sizeof(Chunk);
+}
+
+std::shared_ptr<const std::vector<PageBounds>> Chunk::completed(
+    std::vector<PageBounds> pages) const {
+  const auto says_something = [](const PageBounds& page) {
+    return page.bounds.min || !page.bounds.may_be_ordinary;
+  };
+  if (std::ranges::none_of(pages, says_something)) {
+    pages = std::vector<PageBounds>{{.rows = {.begin = 0, .end = rows_}}};
+  }
+  size_t bytes = pages.capacity() * sizeof(PageBounds);
+  for (PageBounds& page : pages) {
+    inherit(page.bounds, statistics_.bounds);
+    bytes += string_bytes(page.bounds.min) + string_bytes(page.bounds.max);
+  }
+  footer_.cached_bytes += bytes;
+  return std::make_shared<const std::vector<PageBounds>>(std::move(pages));
+}
+
+const Chunk::Survey& Chunk::survey(FileHandle& file) const {
+  if (survey_) return *survey_;
+  Survey survey;
+  std::vector<PageBounds> bounds;
+  // It goes by rows, not by the chunk's size, which some writers got wrong.
+  HeaderWalk walk(file, start_);
+  for (uint64_t row = 0; row < rows_;) {
+    const auto [header, extent] = walk.next();
+    if (header.kind == PageKind::Dictionary) {
+      expect(row == 0 && !survey.directory.dictionary, "a dictionary page is out of place");
+      survey.directory.dictionary = extent;
+    } else if (header.is_data() && header.values > 0) {
+      const RowRange rows{.begin = row, .end = row + header.values};
+      expect(rows.end <= rows_, "the pages have more rows than their row group");
+      survey.directory.pages.push_back({.extent = extent, .rows = rows});
+      survey.is_coded.push_back(header.is_coded());
+      bounds.push_back(
+          {.rows = rows, .bounds = judge_.judge(header.statistics, rows.size()).bounds});
+      row = rows.end;
+    }
+  }
+  file.verify();
+  survey.bounds = completed(std::move(bounds));
+  footer_.cached_bytes += survey.directory.pages.capacity() * sizeof(PageEntry);
+  return survey_.emplace(std::move(survey));
+}
+
+const PageDirectory* Chunk::indexed_directory(FileHandle& file) const {
+  if (offset_index_) {
+    indexed_ = parse_offset_index(read_verified(file, *offset_index_), start_, rows_,
+                                  footer_.file.version().size);
+    offset_index_.reset();
+    if (indexed_) footer_.cached_bytes += indexed_->pages.capacity() * sizeof(PageEntry);
+  }
+  return indexed_ ? &*indexed_ : nullptr;
+}
+
+std::shared_ptr<const std::vector<PageBounds>> Chunk::indexed_bounds(FileHandle& file) const {
+  const PageDirectory* directory = column_index_ ? indexed_directory(file) : nullptr;
+  if (!column_index_ || directory == nullptr) return nullptr;
+  std::vector<PageBounds> pages;
+  pages.reserve(directory->pages.size());
+  for (const PageEntry& page : directory->pages) pages.push_back({.rows = page.rows});
+  const Buffer index = read_verified(file, *column_index_);
+  if (!judge_.judge_index(index.span<const uint8_t>(), pages)) return nullptr;
+  return completed(std::move(pages));
+}
+
+const PageDirectory& Chunk::directory(FileHandle& file) const {
+  const std::scoped_lock lock(mutex_);
+  const PageDirectory* indexed = indexed_directory(file);
+  return indexed != nullptr ? *indexed : survey(file).directory;
+}
+
+std::shared_ptr<const std::vector<PageBounds>> Chunk::page_bounds(FileHandle& file) const {
+  const std::scoped_lock lock(mutex_);
+  if (!page_bounds_) page_bounds_ = indexed_bounds(file);
+  if (!page_bounds_) page_bounds_ = survey(file).bounds;
+  return page_bounds_;
+}
+
+bool Chunk::is_coded(RowRange rows, FileHandle& file) const {
+  if (is_coded_) return *is_coded_;
+  const std::scoped_lock lock(mutex_);
+  const Survey& known = survey(file);
+  const std::vector<PageEntry>& pages = known.directory.pages;
+  for (size_t page = known.directory.page_of(rows.begin);
+       page < pages.size() && pages[page].rows.begin < rows.end; ++page) {
+    if (!known.is_coded[page]) return false;
+  }
+  return true;
+}
+
+}  // namespace riffle

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "storage/data_file.h"
+#include "storage/parquet/decompressor.h"
+#include "storage/parquet/footer.h"
+#include "storage/parquet/statistics.h"
+
+namespace riffle {
+
+struct PageEntry {
+  Extent extent;
+  RowRange rows;
+};
+
+/// Where a chunk's pages are.
+struct PageDirectory {
+  std::optional<Extent> dictionary;
+  /// They cover the chunk's rows in order, and none is empty.
+  std::vector<PageEntry> pages;
+
+  size_t page_of(uint64_t row) const;
+};
+
+/// One leaf column of one row group: what the footer says about it, and what has since been learned
+/// about its pages. Safe to share among threads.
+class Chunk {
+ public:
+  /// `footer` and `judge` must outlive the chunk.
+  Chunk(const Footer& footer, const StatisticsJudge& judge, int group, int column);
+
+  Codec codec() const { return codec_; }
+  const SafeStatistics& statistics() const { return statistics_; }
+  uint64_t uncompressed_bytes() const { return uncompressed_bytes_; }
+  bool is_declared_sorted() const { return is_declared_sorted_; }
+
+  // The first call of each may read the page index or the page headers, but no page.
+  const PageDirectory& directory(FileHandle& file) const;
+  std::shared_ptr<const std::vector<PageBounds>> page_bounds(FileHandle& file) const;
+  /// Whether every page that holds some of `rows` is coded with the dictionary.
+  bool is_coded(RowRange rows, FileHandle& file) const;
+
+ private:
+  /// What the page headers say.
+  struct Survey {
+    PageDirectory directory;
+    std::vector<bool> is_coded;
+    std::shared_ptr<const std::vector<PageBounds>> bounds;
+  };
+
+  // These need the mutex.
+  const Survey& survey(FileHandle& file) const;
+  /// Null if there is no offset index, or it makes no sense.
+  const PageDirectory* indexed_directory(FileHandle& file) const;
+  std::shared_ptr<const std::vector<PageBounds>> indexed_bounds(FileHandle& file) const;
+
+  std::shared_ptr<const std::vector<PageBounds>> completed(std::vector<PageBounds> pages) const;
+
+  const Footer& footer_;
+  const StatisticsJudge& judge_;
+  uint64_t rows_;
+  uint64_t start_ = 0;
+  uint64_t uncompressed_bytes_ = 0;
+  Codec codec_ = Codec::UNCOMPRESSED;
+  SafeStatistics statistics_;
+  bool is_declared_sorted_ = false;
+  /// Whether all the data pages are coded, or none is, if the footer tells.
+  std::optional<bool> is_coded_;
+  std::optional<Extent> column_index_;
+
+  mutable std::mutex mutex_;
+  /// Cleared once it has been read.
+  mutable std::optional<Extent> offset_index_;
+  mutable std::optional<PageDirectory> indexed_;
+  mutable std::optional<Survey> survey_;
+  mutable std::shared_ptr<const std::vector<PageBounds>> page_bounds_;
+};
+
+}  // namespace riffle

@@ -1,0 +1,62 @@
+#include "storage/parquet/dictionary_page.h"
+
+#include <algorithm>
+
+#include "columns/kernels.h"
+#include "storage/parquet/malformed.h"
+
+namespace riffle {
+
+DictionaryPage::DictionaryPage(const Leaf& leaf, FileHandle& file, Extent extent, Codec codec,
+                               bool has_null)
+    : leaf_(leaf), page_(file, extent, codec, 0), decoder_(leaf, page_, 0), has_null_(has_null) {
+  const PageHeader& header = page_.header();
+  expect(header.kind == PageKind::Dictionary && (header.encoding == PageEncoding::Plain ||
+                                                 header.encoding == PageEncoding::PlainDictionary),
+         "the dictionary page is invalid");
+  const size_t least_bits = leaf.has_lengths() ? 32 : std::max<size_t>(leaf.stored_width * 8UL, 1);
+  expect(size() <= page_.body().size() * 8 / least_bits, "the dictionary has too few values");
+}
+
+uint32_t DictionaryPage::check(Rows codes) const {
+  if (codes.empty()) return 0;
+  const uint32_t code = largest(codes.data(), codes.size());
+  expect(code < size(), "a code is not in the dictionary");
+  return code + 1;
+}
+
+void DictionaryPage::decode_until(uint32_t count) {
+  const size_t width = leaf_.type.width();
+  if (!cells_) cells_ = Buffer::allocate((size_t{size()} + 1) * width);
+  if (count <= decoded_) return;
+  page_.require_share(static_cast<double>(count) / size());
+  decoder_.read({.first = decoded_, .count = count - decoded_}, cells_.data() + (decoded_ * width));
+  decoded_ = count;
+}
+
+void DictionaryPage::look_up(Rows codes, uint8_t* cells) {
+  const uint32_t needed = check(codes);
+  const Buffer view = decoder_.view(0, needed);
+  if (!view) decode_until(needed);
+  gather_cells((view ? view : cells_).data(), leaf_.type.width(), codes.data(), codes.size(),
+               cells);
+}
+
+const std::shared_ptr<const Column>& DictionaryPage::whole() {
+  if (whole_) return whole_;
+  decode_until(size());
+  const size_t width = leaf_.type.width();
+  const size_t rows = size_t{size()} + (has_null_ ? 1 : 0);
+  Buffer validity;
+  if (has_null_) {
+    validity = Buffer::filled(rows, 1);
+    validity.data()[size()] = 0;
+    std::fill_n(cells_.data() + (size() * width), width, 0);
+  }
+  whole_ = std::make_shared<const Column>(
+      Column::flat(leaf_.type, rows, cells_.slice(0, rows * width), std::move(validity),
+                   leaf_.type.is_string() ? heap() : nullptr));
+  return whole_;
+}
+
+}  // namespace riffle

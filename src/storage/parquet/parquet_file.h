@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+
+#include "base/counters.h"
+#include "storage/data_file.h"
+#include "storage/local_file.h"
+
+namespace riffle {
+
+/// It remembers its footer and what it learns of where pages are, but never their contents.
+class ParquetFile : public DataFile {
+ public:
+  /// Reads the footer. Throws an error that names the file if it is not whole, valid Parquet.
+  static std::shared_ptr<const ParquetFile> open(FileVersion version, Counters& counters);
+
+  virtual const FileVersion& version() const = 0;
+
+  /// An estimate of the memory for what it remembers, which grows as columns are read.
+  virtual size_t cached_bytes() const = 0;
+};
+
+}  // namespace riffle

@@ -1,0 +1,179 @@
+#include "storage/parquet/snappy.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "storage/parquet/malformed.h"
+
+namespace riffle {
+namespace {
+
+constexpr const char* bad_data = "a page is not valid Snappy data";
+
+// After its length, a stream is a series of elements. The low two bits of each one's first byte,
+// the tag, give its kind:
+//
+//     0  literal  | size - 1 : 6 |, then the bytes; 60 to 63 mean that 1 to 4 bytes give size - 1
+//     1  copy     | offset's high bits : 3 | size - 4 : 3 |, then 1 byte of offset
+//     2  copy     | size - 1 : 6 |, then 2 bytes of offset
+//     3  copy     | size - 1 : 6 |, then 4 bytes of offset
+constexpr size_t max_header = 5;
+constexpr size_t max_copy = 64;
+constexpr size_t max_short_literal = 60;
+
+struct Element {
+  size_t header = 1;
+  size_t size = 0;
+  /// How far back the bytes are. 0 for a literal.
+  size_t offset = 0;
+};
+
+Element parse_element(const uint8_t* in) {
+  const size_t upper = in[0] >> 2;
+  const size_t next = load<uint32_t>(in + 1);
+  switch (in[0] & 3) {
+    case 0: {
+      if (upper < max_short_literal) return {.size = upper + 1};
+      const size_t bytes = upper + 1 - max_short_literal;
+      return {.header = 1 + bytes, .size = (next & ((size_t{1} << (8 * bytes)) - 1)) + 1};
+    }
+    case 1: return {.header = 2, .size = (upper & 7) + 4, .offset = upper >> 3 << 8 | in[1]};
+    case 2: return {.header = 3, .size = upper + 1, .offset = next & 0xFFFF};
+    default: return {.header = 5, .size = upper + 1, .offset = next};
+  }
+}
+
+/// What the fast loop needs to know of a tag.
+struct Shape {
+  uint16_t offset_mask;
+  uint16_t offset_base;
+  /// Too large for any offset if the element is not for the fast loop.
+  uint32_t size;
+};
+
+constexpr auto shapes = [] {
+  constexpr uint32_t unusual = 1U << 30;
+  std::array<Shape, 256> all{};
+  for (uint32_t tag = 0; tag < all.size(); ++tag) {
+    const uint32_t upper = tag >> 2;
+    const std::array<Shape, 4> by_kind = {{
+        // A literal poses as a copy from far enough back, so that one test serves all kinds.
+        {0, max_copy, upper < max_short_literal ? upper + 1 : unusual},
+        {0xFF, static_cast<uint16_t>(upper >> 3 << 8), (upper & 7) + 4},
+        {0xFFFF, 0, upper + 1},
+        {0, 0, unusual},
+    }};
+    all[tag] = by_kind[tag & 3];
+  }
+  return all;
+}();
+
+/// Reads all the bytes before it writes any.
+template <size_t Size>
+void move_bytes(uint8_t* to, const uint8_t* from) {
+  const auto bytes = load<std::array<uint8_t, Size>>(from);
+  std::memcpy(to, bytes.data(), Size);
+}
+
+/// A copy that may overlap its own output, and so repeat it. Writes up to 15 bytes too many.
+void copy_back(uint8_t* to, size_t offset, size_t size) {
+  const uint8_t* from = to - offset;
+  const uint8_t* const end = to + size;
+  for (; to < end && to - from < 16; to += to - from) move_bytes<16>(to, from);
+  for (; to < end; to += 16, from += 16) move_bytes<16>(to, from);
+}
+
+class SnappyDecompressor final : public Decompressor {
+ public:
+  size_t decompress(StoredBytes& in, const Buffer& out, size_t wanted) override {
+    if (consumed_ == 0) {
+      expect(read_varint(in.at_least(max_header), consumed_) == out.size(), bad_data);
+    }
+    while (produced_ < wanted) {
+      if (literal_left_ > 0) {
+        continue_literal(in, out, wanted);
+        continue;
+      }
+      decode_usual_elements(in.at_least(0), out, wanted);
+      if (produced_ < wanted) decode_element(in, out);
+    }
+    expect(produced_ < out.size() || consumed_ == in.size(), bad_data);
+    return produced_;
+  }
+
+ private:
+  /// Stops at the first element that is unusual or invalid, or is near the end of either side.
+  /// Literals and copies alternate unpredictably, so it tells them apart without a branch.
+  void decode_usual_elements(Bytes source, const Buffer& out, size_t wanted) {
+    if (source.size() < max_copy || out.size() < max_copy) return;
+    const uint8_t* in = source.data() + consumed_;
+    const uint8_t* const in_limit = source.data() + source.size() - max_copy;
+    uint8_t* const base = out.data();
+    const size_t limit = std::min(wanted, out.size() - max_copy);
+    size_t at = produced_;
+    size_t tag = *in;
+    while (in < in_limit && at < limit) {
+      const Shape& shape = shapes[tag];
+      const size_t size = shape.size;
+      const size_t offset = (load<uint16_t>(in + 1) & shape.offset_mask) + shape.offset_base;
+      if (offset > at) break;
+      const size_t kind = tag & 3;
+      const uintptr_t if_literal = kind == 0 ? ~uintptr_t{0} : 0;
+      const auto choose = [if_literal](auto literal, auto copy) {
+        const auto other = std::bit_cast<uintptr_t>(copy);
+        return std::bit_cast<decltype(literal)>(
+            other ^ ((std::bit_cast<uintptr_t>(literal) ^ other) & if_literal));
+      };
+      if (offset < size) [[unlikely]] {
+        if (offset == 0 || size > max_copy) break;
+        copy_back(base + at, offset, size);
+      } else {
+        const uint8_t* from = choose(in + 1, base + at - offset);
+        move_bytes<32>(base + at, from);
+        if (size > 32) move_bytes<32>(base + at + 32, from + 32);
+      }
+      at += size;
+      in += choose((tag >> 2) + 2, kind + 1);
+      tag = *in;
+    }
+    consumed_ = static_cast<size_t>(in - source.data());
+    produced_ = at;
+  }
+
+  void decode_element(StoredBytes& in, const Buffer& out) {
+    const uint8_t* start = in.at_least(consumed_ + max_header).data() + consumed_;
+    const Element element = parse_element(start);
+    consumed_ += element.header;
+    expect(consumed_ <= in.size() && element.size <= out.size() - produced_, bad_data);
+    if ((*start & 3) == 0) {
+      expect(element.size <= in.size() - consumed_, bad_data);
+      literal_left_ = element.size;
+      return;
+    }
+    expect(element.offset != 0 && element.offset <= produced_, bad_data);
+    copy_back(out.data() + produced_, element.offset, element.size);
+    produced_ += element.size;
+  }
+
+  /// Data that does not compress is one literal of up to the whole page.
+  void continue_literal(StoredBytes& in, const Buffer& out, size_t wanted) {
+    const size_t size = std::min(literal_left_, wanted - produced_);
+    std::memcpy(out.data() + produced_, in.at_least(consumed_ + size).data() + consumed_, size);
+    consumed_ += size;
+    produced_ += size;
+    literal_left_ -= size;
+  }
+
+  size_t consumed_ = 0;
+  size_t produced_ = 0;
+  size_t literal_left_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Decompressor> make_snappy_decompressor() {
+  return std::make_unique<SnappyDecompressor>();
+}
+
+}  // namespace riffle

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "storage/parquet/decompressor.h"
+
+namespace riffle {
+
+/// The Snappy library can stop part-way but cannot go on, so a scan through a large page would
+/// decompress its beginning several times. This decoder can go on.
+std::unique_ptr<Decompressor> make_snappy_decompressor();
+
+}  // namespace riffle
