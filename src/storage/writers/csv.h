@@ -1,0 +1,16 @@
+#pragma once
+
+// CSV as RFC 4180 has it, with "\n" after each line. NULL is an empty field, and the empty string
+// is "". Values read as they do when cast to VARCHAR. Any thread may encode any batch.
+
+#include <string>
+
+#include "columns/column.h"
+#include "expr/expr.h"
+
+namespace riffle {
+
+std::string csv_header(const Schema& schema);
+std::string csv_rows(const Batch& batch, const ExprContext& context);
+
+}  // namespace riffle
