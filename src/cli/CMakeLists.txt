@@ -1,0 +1,10 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(riffle ${sources})
+target_compile_definitions(riffle PRIVATE RIFFLE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(riffle PRIVATE riffle_api CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Each shared library that is loaded for nothing slows the start.
+target_link_options(riffle PRIVATE LINKER:--as-needed)
+set_target_properties(riffle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
