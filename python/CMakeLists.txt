@@ -1,0 +1,18 @@
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+# The package is put together in the build folder, so that its python/ can go on PYTHONPATH.
+file(GLOB package CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  riffle/*.py riffle/*.pyi riffle/py.typed)
+foreach(file ${package})
+  configure_file(${file} ${file} COPYONLY)
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS native/*.cc)
+nanobind_add_module(riffle_python NB_DOMAIN riffle NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP ${sources})
+target_compile_definitions(riffle_python PRIVATE RIFFLE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(riffle_python PRIVATE riffle_api)
+set_target_properties(riffle_python PROPERTIES
+  OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/riffle)

@@ -1,0 +1,179 @@
+// riffle._native. Rows cross to and from Python only as Arrow C streams, so the process may hold
+// any version of pyarrow.
+
+#include <arrow/c/abi.h>
+#include <arrow/c/bridge.h>
+#include <arrow/record_batch.h>
+#include <arrow/table.h>
+#include <nanobind/nanobind.h>
+
+#include <atomic>
+
+#include "base/arrow_status.h"
+#include "interpreter.h"
+#include "riffle/connection.h"
+
+namespace nb = nanobind;
+
+namespace riffle {
+namespace {
+
+constexpr const char* stream_capsule = "arrow_array_stream";
+
+std::string to_string(nb::handle bytes) {
+  const auto checked = nb::cast<nb::bytes>(bytes);
+  return {checked.c_str(), checked.size()};
+}
+
+nb::capsule export_stream(const std::shared_ptr<arrow::RecordBatchReader>& reader) {
+  auto stream = std::make_unique<ArrowArrayStream>();
+  check(arrow::ExportRecordBatchReader(reader, stream.get()));
+  return {stream.release(), stream_capsule, [](void* pointer) noexcept {
+            const std::unique_ptr<ArrowArrayStream> owned(static_cast<ArrowArrayStream*>(pointer));
+            if (owned->release != nullptr) owned->release(owned.get());
+          }};
+}
+
+std::shared_ptr<arrow::Table> import_table(nb::handle capsule) {
+  void* stream = PyCapsule_GetPointer(capsule.ptr(), stream_capsule);
+  if (stream == nullptr) throw nb::python_error();
+  const WithoutGil unlocked;
+  return check(
+      check(arrow::ImportRecordBatchReader(static_cast<ArrowArrayStream*>(stream)))->ToTable());
+}
+
+/// Calls `wait` without the GIL. If a signal handler stopped it, throws what the handler raised.
+template <class Wait>
+auto watched(SignalWatch& signals, const Wait& wait) {
+  try {
+    const WithoutGil unlocked;
+    return wait();
+  } catch (const Error&) {
+    signals.rethrow();
+    throw;
+  }
+}
+
+/// A result, shared by its Python object and the streams exported from it.
+struct SharedResult {
+  std::shared_ptr<SignalWatch> signals;
+  Result result;
+  std::atomic<bool> is_claimed = false;
+};
+
+/// One pass over a result. Some consumers open several streams and read one, so the rows go to the
+/// first that reads, and the others fail rather than look empty.
+class Reader : public arrow::RecordBatchReader {
+ public:
+  explicit Reader(std::shared_ptr<SharedResult> shared) : shared_(std::move(shared)) {}
+
+  std::shared_ptr<arrow::Schema> schema() const override { return shared_->result.schema(); }
+
+  arrow::Status ReadNext(std::shared_ptr<arrow::RecordBatch>* batch) override {
+    try {
+      *batch = claim().next();
+      return arrow::Status::OK();
+    } catch (...) {
+      return arrow::Status::IOError(to_error(std::current_exception()).what());
+    }
+  }
+
+  nb::object read_batch() {
+    const auto batch = watched(*shared_->signals, [&] { return claim().next(); });
+    if (batch == nullptr) return nb::none();
+    return export_stream(check(arrow::RecordBatchReader::Make({batch})));
+  }
+
+  nb::capsule read_all() {
+    const auto table = watched(*shared_->signals, [&] { return claim().to_table(); });
+    return export_stream(std::make_shared<arrow::TableBatchReader>(table));
+  }
+
+ private:
+  Result& claim() {
+    if (!has_claim_ && shared_->is_claimed.exchange(true)) {
+      throw user_error(
+          "this result has already been read; run the query again, or call to_arrow() first to "
+          "keep its rows");
+    }
+    has_claim_ = true;
+    return shared_->result;
+  }
+
+  std::shared_ptr<SharedResult> shared_;
+  bool has_claim_ = false;
+};
+
+struct NativeResult {
+  std::shared_ptr<SharedResult> shared;
+};
+
+/// `parameters` is None, or a stream of one row.
+NativeResult run_sql(Connection& connection, const nb::bytes& sql, nb::handle parameters,
+                     uint64_t main_thread) {
+  std::vector<std::shared_ptr<arrow::Scalar>> values;
+  if (!parameters.is_none()) {
+    const auto row = import_table(parameters);
+    for (const auto& column : row->columns()) values.push_back(check(column->GetScalar(0)));
+  }
+  const std::string_view statements(sql.c_str(), sql.size());
+  const auto signals = std::make_shared<SignalWatch>(main_thread);
+  const auto watcher = [signals](double /*progress*/) { return signals->may_continue(); };
+  Result result = watched(*signals, [&] { return connection.sql(statements, values, watcher); });
+  return {std::make_shared<SharedResult>(signals, std::move(result))};
+}
+
+void bind_connection(nb::module_& module) {
+  nb::class_<Connection>(module, "Connection")
+      .def("__init__",
+           [](Connection* self, const nb::dict& settings) {
+             std::map<std::string, std::string> texts;
+             for (const auto [name, value] : settings) texts[to_string(name)] = to_string(value);
+             new (self) Connection(texts);
+           })
+      .def("register_path",
+           [](Connection& self, nb::handle name, nb::handle path) {
+             self.register_table(to_string(name), to_string(path));
+           })
+      .def("register_rows",
+           [](Connection& self, nb::handle name, nb::handle stream) {
+             const std::string table_name = to_string(name);
+             const auto table = import_table(stream);
+             const WithoutGil unlocked;
+             self.register_table(table_name, table);
+           })
+      .def("sql", run_sql, nb::arg("text"), nb::arg("parameters").none(), nb::arg("main_thread"));
+}
+
+void bind_result(nb::module_& module) {
+  nb::class_<Reader>(module, "Reader")
+      .def("read_batch", &Reader::read_batch)
+      .def("read_all", &Reader::read_all);
+  nb::class_<NativeResult>(module, "Result")
+      .def("reader", [](const NativeResult& self) { return Reader(self.shared); })
+      .def("stream",
+           [](const NativeResult& self) {
+             return export_stream(std::make_shared<Reader>(self.shared));
+           })
+      .def("profile",
+           [](const NativeResult& self) {
+             const std::string json = self.shared->result.profile();
+             return nb::bytes(json.data(), json.size());
+           })
+      .def("close", [](const NativeResult& self) {
+        const WithoutGil unlocked;
+        self.shared->result.close();
+      });
+}
+
+}  // namespace
+}  // namespace riffle
+
+NB_MODULE(_native, module) {
+  // Daemon threads may rightly still hold results at exit.
+  nb::set_leak_warnings(false);
+  module.attr("version") = RIFFLE_VERSION;
+  riffle::translate_errors();
+  riffle::bind_connection(module);
+  riffle::bind_result(module);
+}

@@ -1,0 +1,96 @@
+import operator
+import os
+import threading
+from collections.abc import Sequence
+from typing import Protocol, Self, SupportsIndex
+
+from riffle import _native
+from riffle._errors import UserError
+from riffle._result import Result
+
+type Setting = bool | int | str | os.PathLike[str] | None
+
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self) -> object: ...
+
+
+def _encode(text: str, role: str) -> bytes:
+    if not isinstance(text, str):
+        raise UserError(f"{role} must be a str, not {type(text).__name__}")
+    try:
+        # Python keeps a file name's undecodable bytes as surrogates.
+        return text.encode(errors="surrogateescape")
+    except UnicodeEncodeError as error:
+        raise UserError(f"{role} is not valid Unicode: {error}") from None
+
+
+def _setting_text(name: str, value: Setting) -> bytes:
+    if isinstance(value, bool):
+        return b"true" if value else b"false"
+    if isinstance(value, str | os.PathLike):
+        return _encode(os.fsdecode(value), name)
+    if isinstance(value, SupportsIndex):
+        return b"%d" % operator.index(value)
+    raise UserError(f"{name} must be a bool, int, str or path, not {type(value).__name__}")
+
+
+class Connection:
+    """Settings, named tables, worker threads and a memory budget.
+
+    Several threads may query one connection at once.
+    """
+
+    def __init__(self, **settings: Setting) -> None:
+        texts = {
+            _encode(name, "a setting's name"): _setting_text(name, value)
+            for name, value in settings.items()
+            if value is not None
+        }
+        self._native: _native.Connection | None = _native.Connection(texts)
+
+    def register(self, name: str, source: str | os.PathLike[str] | ArrowStream) -> None:
+        """Names a file, folder or glob, which each query lists afresh, or a copy of Arrow data."""
+        table = _encode(name, "a table's name")
+        if isinstance(source, str | os.PathLike):
+            self._open().register_path(table, _encode(os.fsdecode(source), "a path"))
+        elif hasattr(source, "__arrow_c_stream__"):
+            self._open().register_rows(table, source.__arrow_c_stream__())
+        else:
+            raise UserError(
+                f"cannot register a {type(source).__name__}; "
+                "give a path, or an object with __arrow_c_stream__"
+            )
+
+    def sql(self, text: str, parameters: Sequence[object] | None = None) -> Result:
+        """Runs each statement in turn, and returns the last one's result while it still runs.
+
+        `parameters` are the values of `?`, or of `$1`, `$2` and so on.
+        """
+        row = None
+        if parameters is not None:
+            from riffle._parameters import export_parameters
+
+            row = export_parameters(parameters)
+        main_thread = threading.main_thread().ident or 0
+        return Result(self._open().sql(_encode(text, "the SQL"), row, main_thread))
+
+    def close(self) -> None:
+        """Refuses further queries. Results that are still open stay readable."""
+        self._native = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _open(self) -> _native.Connection:
+        if (native := self._native) is None:
+            raise UserError("the connection is closed; make another with riffle.connect()")
+        return native
+
+
+def connect(**settings: Setting) -> Connection:
+    """Opens a connection. Any setting is a keyword, and None leaves it at its default."""
+    return Connection(**settings)
