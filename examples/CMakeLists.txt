@@ -1,0 +1,2 @@
+add_executable(latest_flights latest_flights.cc)
+target_link_libraries(latest_flights PRIVATE riffle_api)
