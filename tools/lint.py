@@ -113,8 +113,8 @@ def main() -> int:
 
     passed: dict[str, bool] = {}
     if python := files_under(paths, ".py", ".pyi"):
-        passed["ruff check"] = run("ruff", "check", "-q", *["--fix"] * args.fix, *python)
         passed["ruff format"] = run("ruff", "format", "-q", *["--diff"] * (not args.fix), *python)
+        passed["ruff check"] = run("ruff", "check", "-q", *["--fix"] * args.fix, *python)
     if any(not file.is_relative_to(ROOT / "tests") for file in python):
         passed["mypy"] = run("mypy", "--no-error-summary")
     if cpp := files_under(paths, ".cc", ".h"):
