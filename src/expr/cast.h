@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "columns/column.h"
 #include "expr/build.h"
@@ -15,5 +16,8 @@ Value cast(const Value& value, const Type& to, const ExprContext& context,
 
 /// The type that two values take when they meet, as in CASE, or nothing if there is none.
 std::optional<Type> common_type(const Type& a, const Type& b);
+
+/// Throws a user error, with a suggestion, unless `name` is UTC or a zone of the tz database.
+void check_time_zone(const std::string& name);
 
 }  // namespace riffle

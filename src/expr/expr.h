@@ -44,9 +44,17 @@ struct Expr {
   Exprs args;
   ColumnId column = 0;  ///< For Column.
   std::string name;     ///< For Column, to show in plans.
-  Value value;          ///< For Constant.
+  Value value = Value();  ///< For Constant.
   std::shared_ptr<const BoundFunction> function;  ///< For Call.
+  bool is_literal = false;  ///< A constant whose type nobody chose, and which may therefore adapt.
+  uint32_t nodes = 1;       ///< Counts a shared subtree once for each use.
+  uint32_t depth = 1;
 };
+
+/// Larger expressions are refused when they are built, so a walk over one is never exponential and
+/// never overflows the stack.
+constexpr uint32_t max_expr_nodes = 250'000;
+constexpr uint32_t max_expr_depth = 2'000;
 
 /// Whether two expressions are the same computation.
 bool equivalent(const Expr& a, const Expr& b);

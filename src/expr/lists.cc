@@ -1,0 +1,45 @@
+#include "expr/lists.h"
+
+#include <limits>
+
+#include "base/error.h"
+#include "columns/gather.h"
+#include "expr/kernel.h"
+
+namespace riffle {
+
+uint32_t checked_element_count(size_t count) {
+  if (count > std::numeric_limits<uint32_t>::max()) {
+    throw resource_error("a batch of lists would have over 4 billion elements; make them shorter");
+  }
+  return static_cast<uint32_t>(count);
+}
+
+Column packed_lists(const Column& lists) {
+  const Column flat = lists.flattened();
+  const auto* given = flat.cells<ListRef>();
+  const Buffer cells = Buffer::of<ListRef>(flat.size());
+  auto* packed = cells.data<ListRef>();
+  size_t count = 0;
+  for (size_t row = 0; row < flat.size(); ++row) {
+    packed[row] = {static_cast<uint32_t>(count), flat.is_null(row) ? 0 : given[row].size};
+    count += packed[row].size;
+  }
+  const RowList elements(checked_element_count(count));
+  for (size_t row = 0; row < flat.size(); ++row) {
+    for (uint32_t i = 0; i < packed[row].size; ++i) {
+      elements[packed[row].offset + i] = given[row].offset + i;
+    }
+  }
+  return Column::nested(flat.type(), flat.size(), cells, flat.validity_buffer(),
+                        {take(flat.children()[0], elements)});
+}
+
+Column field_of(const Column& structs, size_t field) {
+  const Column& base = structs.base();
+  const Column values = with_nulls(base.children()[field], base.validity_buffer());
+  if (structs.encoding() == Encoding::Constant) return Column::repeated(values, structs.size());
+  return structs.is_flat() ? values : take(values, {structs.codes(), structs.size()});
+}
+
+}  // namespace riffle
