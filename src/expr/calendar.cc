@@ -140,6 +140,8 @@ DatePart date_part_named(std::string_view name) {
   throw user_error("no date part \"{}\"{}", name, did_you_mean(name, known));
 }
 
+std::string_view name_of(DatePart part) { return part_names[static_cast<size_t>(part)].names[0]; }
+
 std::optional<Interval> length_of(DatePart part) {
   static constexpr auto lengths = std::to_array<Interval>({{.months = 12'000},
                                                            {.months = 1'200},

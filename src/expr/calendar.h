@@ -91,6 +91,7 @@ enum class DatePart : uint8_t {
 std::optional<DatePart> find_date_part(std::string_view name);
 /// The same, but throws for an unknown name.
 DatePart date_part_named(std::string_view name);
+std::string_view name_of(DatePart part);
 
 /// One of `part`, if it is a length of time. Exactly one field is set.
 std::optional<Interval> length_of(DatePart part);

@@ -229,13 +229,13 @@ ExprPtr make_row_comparison(Comparison comparison, const Exprs& left, const Expr
     for (size_t i = 0; i < left.size(); ++i) parts.push_back(at(i, comparison));
     return comparison == Comparison::Equal ? make_and(parts) : make_or(parts);
   }
-  // (a, b) < (c, d) is a <= c AND (a < c OR b < d), whose first conjunct needs only `a`.
+  // (a, b) < (c, d) is a <= c AND (a < c OR a = c AND b < d). Its first part needs only `a`.
   const bool is_less = holds(comparison, -1);
   ExprPtr result = at(left.size() - 1, comparison);
   for (size_t i = left.size() - 1; i-- > 0;) {
     const ExprPtr within = at(i, is_less ? Comparison::LessEqual : Comparison::GreaterEqual);
     const ExprPtr before = at(i, is_less ? Comparison::Less : Comparison::Greater);
-    // Where a NULL makes `within` unknown, the row's answer is unknown too, whatever follows.
+    // The test for equality is for NULLs: where `a` is one, what follows must not decide.
     result = make_and(
         {within, make_or({before, make_and({at(i, Comparison::Equal), std::move(result)})})});
   }

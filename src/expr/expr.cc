@@ -71,7 +71,10 @@ ExprPtr rewrite(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)
   if (ExprPtr replaced = replacement(expr)) return replaced;
   Exprs args;
   args.reserve(expr->args.size());
-  for (const ExprPtr& arg : expr->args) args.push_back(rewrite(arg, replacement));
+  for (const ExprPtr& arg : expr->args) {
+    const bool is_bound_in = expr->kind == ExprKind::Call && is_constant(arg);
+    args.push_back(is_bound_in ? arg : rewrite(arg, replacement));
+  }
   if (args == expr->args) return expr;
   Expr changed = *expr;
   changed.args = std::move(args);

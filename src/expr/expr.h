@@ -70,6 +70,7 @@ bool can_fail(const Expr& expr);
 
 /// Rebuilds `expr` top down. Where `replacement` returns an expression, which must have the same
 /// type, that takes the node's place and is not visited; where it returns null, the node stays.
+/// The constant arguments of a call always stay, since its overload may depend on their values.
 ExprPtr rewrite(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& replacement);
 
 /// The arguments of an AND, nothing for TRUE, or else the expression itself.

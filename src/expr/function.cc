@@ -37,6 +37,14 @@ const Function& find_function(std::string_view name) {
 std::span<const FunctionTopic> function_topics() {
   static const std::array topics = {
       FunctionTopic{"Operators", operator_functions()},
+      FunctionTopic{"Choices and types", conditional_functions()},
+      FunctionTopic{"Math", math_functions()},
+      FunctionTopic{"Strings", string_functions()},
+      FunctionTopic{"Patterns", pattern_functions()},
+      FunctionTopic{"Regular expressions", regex_functions()},
+      FunctionTopic{"Dates and times", date_functions()},
+      FunctionTopic{"Parts of dates and times", date_part_functions()},
+      FunctionTopic{"Dates and times as text", time_format_functions()},
       FunctionTopic{"Lists, maps and structs", nested_functions()},
   };
   return topics;

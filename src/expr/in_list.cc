@@ -120,7 +120,7 @@ ExprPtr make_in(ExprPtr needle, Exprs list, const ExprContext& context) {
   }
   for (ConstantGroup& group : groups) {
     ExprPtr converted = make_cast(needle, group.type, context);
-    if (!can_fail(*converted)) {
+    if (group.type == type || !can_fail(*converted)) {
       tests.push_back(make_in_constants(std::move(converted), std::move(group.values)));
       continue;
     }

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "columns/gather.h"
-#include "expr/kernel.h"
 
 namespace riffle {
 
@@ -33,6 +32,40 @@ Column packed_lists(const Column& lists) {
   }
   return Column::nested(flat.type(), flat.size(), cells, flat.validity_buffer(),
                         {take(flat.children()[0], elements)});
+}
+
+void StringListBuilder::add(std::string_view element) {
+  if (count_ == elements_.span<StringRef>().size()) {
+    const Buffer larger = Buffer::of<StringRef>(checked_element_count(size_t{count_} * 2));
+    std::memcpy(larger.data(), elements_.data(), elements_.size());
+    elements_ = larger;
+  }
+  elements_.data<StringRef>()[count_++] = arena_.copy(element);
+}
+
+void StringListBuilder::end_list() {
+  lists_.data<ListRef>()[rows_++] = {list_start_, count_ - list_start_};
+  list_start_ = count_;
+}
+
+Column StringListBuilder::finish(Buffer validity) const {
+  return Column::nested(Type::list(TypeId::Varchar), rows_, lists_, std::move(validity),
+                        {Column::flat(TypeId::Varchar, count_, elements_, {}, arena_.heap())});
+}
+
+Column string_lists(
+    const Operands& operands,
+    const std::function<void(std::string_view, std::string_view, StringListBuilder&)>& fill) {
+  const Column a = operands.args[0].flattened();
+  const Column b = operands.args[1].flattened();
+  StringListBuilder lists(operands.rows);
+  for (size_t row = 0; row < operands.rows; ++row) {
+    if (!a.is_null(row) && !b.is_null(row)) {
+      fill(a.cells<StringRef>()[row].view(), b.cells<StringRef>()[row].view(), lists);
+    }
+    lists.end_list();
+  }
+  return lists.finish(both_valid(a.validity_buffer(), b.validity_buffer(), operands.rows));
 }
 
 Column field_of(const Column& structs, size_t field) {

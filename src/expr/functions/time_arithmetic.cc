@@ -1,11 +1,10 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "expr/calendar.h"
+#include "expr/functions/time_arguments.h"
 #include "expr/functions/topics.h"
 #include "expr/node.h"
 #include "expr/numbers.h"
-#include "expr/time_zone.h"
 
 namespace riffle {
 namespace {
@@ -63,11 +62,10 @@ ExprPtr bind_add_days(Call& call, int sign) {
 }
 
 ExprPtr bind_add_interval(Call& call, int sign) {
-  const bool is_zoned = call.type(0).id() == TypeId::TimestampTz;
-  const Type type = is_zoned ? TypeId::TimestampTz : TypeId::Timestamp;
-  call.require({type, TypeId::Interval});
-  TimeZone zone = is_zoned ? TimeZone::named(call.context.time_zone) : TimeZone();
-  Traits traits{.can_fail = true, .zone = zone.is_utc() ? "" : call.context.time_zone};
+  TimeZone zone = require_timestamp(call, 0);
+  const Type type = call.type(0);
+  call.require(1, TypeId::Interval);
+  Traits traits{.can_fail = true, .zone = zone_trait(call, zone)};
   if (is_constant(call.args[1]) && !is_null_constant(call.args[1])) {
     // Months clamp the day but not the hour, and a zone's days differ in length.
     const Interval step = call.args[1]->value.as_interval();
@@ -99,8 +97,7 @@ ExprPtr bind_difference(Call& call) {
     return call.finish(TypeId::Int64, per_row([](int64_t a, int64_t b) { return a - b; }),
                        std::move(traits));
   }
-  TimeZone zone;
-  if (common->id() == TypeId::TimestampTz) zone = TimeZone::named(call.context.time_zone);
+  TimeZone zone = require_timestamp(call, 0);
   if (!zone.is_utc()) traits = {.can_fail = true, .zone = call.context.time_zone};
   return call.finish(TypeId::Interval, per_row([zone](int64_t a, int64_t b) mutable {
                        if (is_infinite(a) || is_infinite(b)) {

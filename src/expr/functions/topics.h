@@ -11,6 +11,7 @@ std::span<const Function> conditional_functions();
 std::span<const Function> math_functions();
 std::span<const Function> string_functions();
 std::span<const Function> pattern_functions();
+std::span<const Function> regex_functions();
 std::span<const Function> date_part_functions();
 std::span<const Function> date_functions();
 std::span<const Function> time_format_functions();
