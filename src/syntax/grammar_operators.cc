@@ -181,7 +181,7 @@ constexpr auto infixes = std::to_array<Infix>({
     {"//", Precedence::Product, binary},
     {"%", Precedence::Product, binary},
     {"^", Precedence::Power, binary},
-    {"**", Precedence::Power, binary, "^"},
+    {"**", Precedence::Power, binary, "pow"},
     {"AT", Precedence::AtTimeZone, at_time_zone, "timezone"},
 });
 

@@ -2,7 +2,6 @@
 #include <array>
 #include <span>
 #include <string_view>
-#include <unordered_set>
 #include <utility>
 
 #include "base/names.h"
@@ -229,15 +228,9 @@ class ExprBinder {
   }
 
   ExprPtr bind_form(const ast::Struct& form, const ast::Expr& expr) {
-    if (form.fields.empty()) throw user_error("a struct needs at least one field");
     std::vector<std::string> names;
-    std::unordered_set<std::string> seen;
-    for (const ast::Name& field : form.fields) {
-      if (!seen.insert(fold_case(field.text)).second) {
-        throw error_at(field.span, "there are two fields \"{}\"; rename one", field.text);
-      }
-      names.push_back(field.text);
-    }
+    names.reserve(form.fields.size());
+    for (const ast::Name& field : form.fields) names.push_back(field.text);
     return make_struct(std::move(names), bind_all(expr.args));
   }
 

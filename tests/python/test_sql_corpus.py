@@ -1,0 +1,82 @@
+"""Replays the cases of tests/sql under settings that must not change an answer."""
+
+import duckdb
+import pytest
+from sql_corpus import FILES, connect_duckdb, duckdb_answer, read_cases
+from sql_tables import write_tables
+
+import riffle
+
+SETTINGS = {
+    "one_thread": {"threads": 1},
+    "eight_threads": {"threads": 8},
+    "blocks_of_one": {"sorted_selection_merge_block_size": 1},
+    "blocks_of_three": {"sorted_selection_merge_block_size": 3, "threads": 8},
+    "no_ordered_scan": {"sorted_selection_merge_enabled": False},
+    "no_late_fetch": {"late_materialization": False},
+    "no_cut_off": {"enable_topn_runtime_filter": False},
+    "plain_top_n": {
+        "sorted_selection_merge_enabled": False,
+        "late_materialization": False,
+        "enable_topn_runtime_filter": False,
+    },
+}
+
+each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+
+
+@pytest.fixture(scope="module")
+def corpus_tables(tmp_path_factory):
+    root = tmp_path_factory.mktemp("corpus")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(root)
+        yield write_tables(root)
+
+
+@pytest.fixture(scope="module")
+def corpus_oracle(corpus_tables):
+    with connect_duckdb(corpus_tables) as db:
+        yield db
+
+
+def fault_of(db, case, query):
+    try:
+        lines = case.lines_of(db.sql(query, case.parameters).to_arrow())
+    except riffle.Error as error:
+        # The rest of the message repeats the query, and so could match by accident.
+        message = str(error).splitlines()[0]
+        expected = case.kind == "error" and all(part in message for part in case.expected)
+        return None if expected else f"error: {message}"
+    return None if case.kind != "error" and lines == case.expected else "\n".join(lines)
+
+
+@each_file
+@pytest.mark.parametrize("settings", SETTINGS.values(), ids=SETTINGS)
+def test_riffle_gives_the_answers(corpus_tables, path, settings):
+    db = riffle.connect(**settings)
+    for name in corpus_tables:
+        db.register(name, name)
+    faults = []
+    for case in read_cases(path):
+        for query in case.riffle_queries:
+            if (fault := fault_of(db, case, query)) is not None:
+                faults.append("\n".join([case.place, query, *case.expected, "-- but got", fault]))
+        db.sql("RESET time_zone")
+    if faults:
+        pytest.fail("\n\n".join(faults), pytrace=False)
+
+
+@each_file
+def test_duckdb_gives_the_answers(corpus_oracle, path):
+    for case in read_cases(path):
+        if case.kind == "error":
+            assert case.expected, f"{case.place} does not say which error it expects"
+        if not case.duckdb_query:
+            continue
+        try:
+            answer = duckdb_answer(corpus_oracle, case)
+        except duckdb.Error as error:
+            assert not isinstance(error, duckdb.FatalException | duckdb.InternalException)
+            assert case.kind == "error", f"{case.place}: {error}"
+        else:
+            assert answer == case.expected, case.place

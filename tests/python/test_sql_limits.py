@@ -1,0 +1,68 @@
+"""Queries at and past the limits on size, run where the stack is small."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
+import pytest
+
+import riffle
+
+
+def run_on_small_stack(sql):
+    db = riffle.connect()
+    db.register("t", pa.table({"a0": [1]}))
+    usual = threading.stack_size(512 * 1024)
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(lambda: db.sql(sql).fetchall()).result()
+    finally:
+        threading.stack_size(usual)
+
+
+def alias_chain(step, length):
+    items = (f"{step.replace('@', f'a{n}')} AS a{n + 1}" for n in range(length))
+    return f"SELECT {', '.join(items)} FROM t"
+
+
+def subqueries(item, depth):
+    return f"SELECT {item} AS a0 FROM (" * depth + "FROM t" + ")" * depth
+
+
+WITHIN = {
+    "sum": ("SELECT a0" + " + a0" * 250 + " AS s FROM t WHERE s > 0 ORDER BY s LIMIT 1", 251),
+    "calls": ("SELECT " + "abs(" * 250 + "a0" + ")" * 250 + " FROM t", 1),
+    "cases": ("SELECT " + "CASE WHEN a0 = 1 THEN " * 240 + "7" + " END" * 240 + " FROM t", 7),
+    "subqueries": (subqueries("a0 + 1", 60), 61),
+    "aliases": (f"SELECT a250 FROM ({alias_chain('@ + 1', 250)})", 251),
+    "and": ("FROM t WHERE " + " AND ".join(f"a0 <> {n}" for n in range(2, 100_000)), 1),
+    "or": ("FROM t WHERE " + " OR ".join(f"a0 = {n}" for n in range(100_000)), 1),
+    "in": (f"FROM t WHERE a0 IN {tuple(range(100_000))}", 1),
+}
+
+BEYOND = {
+    "sum": ("SELECT 1" + " + 1" * 100_000, "256 levels deep"),
+    "aliases": (alias_chain("@ + 1", 10_000), "256 levels deep"),
+    "constant_aliases": (alias_chain("[@]", 10_000).replace("[a0]", "[1]"), "levels deep"),
+    "doubling_aliases": (alias_chain("@ + @", 100), "parts"),
+    "doubling_subqueries": (subqueries("a0 + a0", 50), "parts"),
+    "deep_subqueries": (subqueries("a0" + " + 1" * 100, 50), "256 levels deep"),
+    "doubling_between": (
+        "SELECT " + "(" * 60 + "a0 = 1" + ") BETWEEN false AND true" * 60 + " FROM t",
+        "parts",
+    ),
+    "row": (f"FROM t WHERE ({'a0, ' * 1000}) < ({'1, ' * 1000})", "at most 64 values"),
+}
+
+
+@pytest.mark.parametrize("name", WITHIN)
+def test_a_query_within_the_limits_runs(name):
+    sql, answer = WITHIN[name]
+    assert run_on_small_stack(sql) == [(answer,)]
+
+
+@pytest.mark.parametrize("name", BEYOND)
+def test_a_query_beyond_the_limits_is_refused(name):
+    sql, message = BEYOND[name]
+    with pytest.raises(riffle.Error, match=message):
+        run_on_small_stack(sql)

@@ -1,0 +1,110 @@
+SELECT CAST('12' AS INTEGER), '1.5'::DOUBLE, ' 7 '::BIGINT, 'true'::BOOLEAN, 1::BOOL, true::INT
+----
+12 | 1.5 | 7 | true | true | 1
+
+SELECT 1.5::INT, 2.5::INT, -1.5::INT, 2.4::DOUBLE::INT, 2.6::FLOAT::BIGINT
+----
+2 | 3 | -2 | 2 | 3
+
+SELECT 1.005::DECIMAL(4, 2), '3.14159'::NUMERIC(5, 3), 7::DECIMAL, 1e2::DECIMAL(5), 5::HUGEINT
+----
+1.01 | 3.142 | 7.000 | 100 | 5
+
+SELECT i::VARCHAR, u::TEXT, f::STRING, x::VARCHAR(3), price::VARCHAR, flag::VARCHAR FROM numbers
+----
+'-7' | '1' | '1.5' | '-2.5' | '-0.01' | 'true'
+'2' | '18446744073709551615' | '-0.25' | 'nan' | '19.99' | 'false'
+'0' | '0' | '0.0' | '-0.0' | '0.00' | 'true'
+'2147483647' | '9223372036854775808' | '8.0' | 'inf' | '2.50' | 'false'
+NULL | NULL | NULL | NULL | NULL | NULL
+
+SELECT price::DOUBLE PRECISION, price::INT, i::DECIMAL(12, 1), tiny::REAL FROM numbers
+----
+-0.01 | 0 | -7.0 | -128.0
+19.99 | 20 | 2.0 | -1.0
+0.0 | 0 | 0.0 | 0.0
+2.5 | 3 | 2147483647.0 | 127.0
+NULL | NULL | NULL | NULL
+
+SELECT TRY_CAST(i AS TINYINT), TRY_CAST(i AS UINTEGER), TRY_CAST(u AS BIGINT), TRY_CAST(x AS INT)
+  FROM numbers WHERE id > 1
+----
+2 | 2 | NULL | NULL
+0 | 0 | 0 | 0
+NULL | 2147483647 | NULL | NULL
+NULL | NULL | NULL | NULL
+
+SELECT TRY_CAST(digits AS INT), TRY_CAST(digits AS DOUBLE), TRY_CAST(digits AS DATE) FROM words
+----
+12 | 12.0 | NULL
+7 | 7.0 | NULL
+NULL | NULL | NULL
+-3 | -3.0 | NULL
+100 | 100.0 | NULL
+NULL | NULL | NULL
+
+SELECT DATE '2026-01-09', TIME '12:30:01.5', TIMESTAMP '2026-01-09T01:02:03', TIMESTAMP '2026-01-09'
+----
+2026-01-09 | 12:30:01.500000 | 2026-01-09 01:02:03 | 2026-01-09 00:00:00
+
+SELECT TIMESTAMPTZ '2026-01-09 01:00:00+02:00', TIMESTAMP WITH TIME ZONE '2026-01-09 01:00:00Z'
+----
+2026-01-08 23:00:00+00 | 2026-01-09 01:00:00+00
+
+SELECT '2026-01-09 01:02:03.123456789'::TIMESTAMP_NS, '2026-01-09 01:02:03.123'::TIMESTAMP_MS
+----
+2026-01-09 01:02:03.123456789 | 2026-01-09 01:02:03.123
+
+SELECT ts::DATE, ts::TIME, date::TIMESTAMP, ns::TIMESTAMP, ts::TIMESTAMPTZ, tz::TIMESTAMP FROM times
+----
+2026-01-31 | 23:59:58.250000 | 2026-01-31 00:00:00 | 2026-01-31 23:59:58.25 | 2026-01-31 23:59:58.25+00 | 2026-01-31 23:59:58.25
+2024-02-29 | 12:30:00 | 2024-02-29 00:00:00 | 2024-02-29 12:30:00 | 2024-02-29 12:30:00+00 | 2024-02-29 12:30:00
+1969-12-31 | 23:00:01 | 1969-12-31 00:00:00 | 1969-12-31 23:00:01 | 1969-12-31 23:00:01+00 | 1969-12-31 23:00:01
+NULL | NULL | NULL | NULL | NULL | NULL
+
+SELECT ts::VARCHAR, tz::VARCHAR, date::VARCHAR, time::VARCHAR FROM times
+----
+'2026-01-31 23:59:58.25' | '2026-01-31 23:59:58.25+00' | '2026-01-31' | '23:59:58'
+'2024-02-29 12:30:00' | '2024-02-29 12:30:00+00' | '2024-02-29' | '12:30:00'
+'1969-12-31 23:00:01' | '1969-12-31 23:00:01+00' | '1969-12-31' | '00:00:01'
+NULL | NULL | NULL | NULL
+
+SELECT 'abc'::BLOB, '\xFF'::BLOB, raw::VARCHAR FROM words WHERE id < 3
+----
+b'abc' | b'\xff' | 'abc'
+b'abc' | b'\xff' | '\\xFF\\x00'
+
+SELECT '550E8400-e29b-41d4-a716-446655440000'::UUID::VARCHAR
+----
+'550e8400-e29b-41d4-a716-446655440000'
+
+SELECT xs::VARCHAR[], xs::VARCHAR, s::VARCHAR, m::VARCHAR FROM nested
+----
+['3', '1', '2'] | '[3, 1, 2]' | "{'Inner': {'b': x}, 'a': 1}" | '{k=1, j=2}'
+[] | '[]' | "{'Inner': NULL, 'a': NULL}" | '{}'
+[NULL, '5'] | '[NULL, 5]' | "{'Inner': {'b': y}, 'a': -1}" | '{k=NULL}'
+NULL | NULL | NULL | NULL
+
+SELECT {'a': 1, 'b': '2'}::STRUCT(a DOUBLE, b INT), NULL::INT[], NULL::DATE
+----
+{a: 1.0, b: 2} | NULL | NULL
+
+SELECT digits::INT FROM words
+---- error
+x
+
+SELECT 300::TINYINT
+---- error
+300
+
+SELECT 1000::DECIMAL(3, 1)
+---- error
+1000
+
+SELECT DATE '2026-02-30'
+---- error
+2026-02-30
+
+SELECT id FROM logs WHERE ts > 'yesterday'
+---- error
+yesterday
