@@ -18,10 +18,14 @@ std::optional<Type> widen(const Type& a, const Type& b);
 int whole_digits(const Type& type) {
   if (!type.is_integer()) return type.precision() - type.scale();
   switch (type.width()) {
-    case 1: return 3;
-    case 2: return 5;
-    case 4: return 10;
-    default: return type.is_signed_integer() ? 19 : 20;
+    case 1:
+      return 3;
+    case 2:
+      return 5;
+    case 4:
+      return 10;
+    default:
+      return type.is_signed_integer() ? 19 : 20;
   }
 }
 

@@ -35,7 +35,9 @@ class Snapshot {
   const std::string& name() const { return name_; }
   const Schema& schema() const { return schema_; }
   size_t file_count() const { return files_.size(); }
-  uint64_t rows() const { return groups_.empty() ? 0 : groups_.back().first_address + groups_.back().rows; }
+  uint64_t rows() const {
+    return groups_.empty() ? 0 : groups_.back().first_address + groups_.back().rows;
+  }
   /// In the order of their addresses.
   std::span<const RowGroup> groups() const { return groups_; }
 

@@ -102,7 +102,7 @@ class Lister {
 
   /// Returns false if the entry is not a regular file.
   bool add_file(const std::string& folder, const Entry& entry) {
-    struct stat status {};
+    struct stat status{};
     if (::fstatat(entry.parent, entry.name, &status, 0) != 0) {
       const int code = errno;
       if (!is_absent(code)) throw_file_error(folder + entry.name, code);
@@ -122,7 +122,7 @@ class Lister {
       throw_file_error(path, errno);
     }
     const int parent = ::dirfd(stream.get());
-    struct stat status {};
+    struct stat status{};
     if (::fstat(parent, &status) != 0) throw_file_error(path, errno);
     // A link to an enclosing folder would list its files again and again.
     const std::pair identity(status.st_dev, status.st_ino);
@@ -149,7 +149,7 @@ std::vector<FileVersion> list_files(const std::string& pattern) {
   if (pattern.empty()) throw user_error("the path is empty; name a file, a folder or a glob");
   const std::string path = expand_home(pattern);
   Lister lister;
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) == 0) {
     if (S_ISREG(status.st_mode)) return {FileVersion::of(path, status)};
     if (!S_ISDIR(status.st_mode)) {

@@ -64,7 +64,7 @@ class LocalFile::Descriptor {
   int number() const { return number_; }
 
   void check(const FileVersion& version) const {
-    struct stat status {};
+    struct stat status{};
     if (::fstat(number_, &status) != 0) throw_file_error(version.path, errno);
     if (status.st_nlink == 0 && ::access(version.path.c_str(), F_OK) != 0) {
       throw_unreachable(version.path, errno);
@@ -77,7 +77,7 @@ class LocalFile::Descriptor {
 };
 
 void LocalFile::check_unchanged() const {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path().c_str(), &status) != 0) throw_unreachable(path(), errno);
   check_version(version_, status);
 }

@@ -141,7 +141,8 @@ Chunk::Chunk(const Footer& footer, const StatisticsJudge& judge, int group, int 
   const int64_t data = chunk->data_page_offset();
   const int64_t dictionary = chunk->has_dictionary_page() ? chunk->dictionary_page_offset() : 0;
   start_ = static_cast<uint64_t>(dictionary > 0 && dictionary < data ? dictionary : data);
-  uncompressed_bytes_ = static_cast<uint64_t>(std::max<int64_t>(chunk->total_uncompressed_size(), 0));
+  uncompressed_bytes_ =
+      static_cast<uint64_t>(std::max<int64_t>(chunk->total_uncompressed_size(), 0));
   codec_ = chunk->compression();
   statistics_ = judge.judge_chunk(*chunk, rows_);
   const std::vector<parquet::SortingColumn> sorting = row_group->sorting_columns();

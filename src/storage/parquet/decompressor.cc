@@ -10,8 +10,9 @@
 #include <zstd.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <new>
-#include <vector>
 
 #include "storage/parquet/malformed.h"
 #include "storage/parquet/snappy.h"
@@ -21,27 +22,43 @@ namespace {
 
 constexpr const char* bad_data = "a page does not decompress";
 
+/// Lends out zstd contexts, since a new one costs more than a small page does. A page keeps its
+/// context until it is done, and may move between threads meanwhile.
+class ZstdContexts {
+ public:
+  struct Return {
+    void operator()(ZSTD_DCtx* context) const noexcept {
+      for (std::atomic<ZSTD_DCtx*>& slot : idle) {
+        ZSTD_DCtx* empty = nullptr;
+        if (slot == nullptr && slot.compare_exchange_strong(empty, context)) return;
+      }
+      ZSTD_freeDCtx(context);
+    }
+  };
+  using Loan = std::unique_ptr<ZSTD_DCtx, Return>;
+
+  static Loan borrow() {
+    for (std::atomic<ZSTD_DCtx*>& slot : idle) {
+      if (ZSTD_DCtx* context = slot == nullptr ? nullptr : slot.exchange(nullptr)) {
+        ZSTD_DCtx_reset(context, ZSTD_reset_session_only);
+        return Loan(context);
+      }
+    }
+    ZSTD_DCtx* context = ZSTD_createDCtx();
+    if (context == nullptr) throw std::bad_alloc();
+    ZSTD_DCtx_setParameter(context, ZSTD_d_stableOutBuffer, 1);
+    ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, ZSTD_WINDOWLOG_MAX);
+    return Loan(context);
+  }
+
+ private:
+  /// Has no destructor, so a result that outlives main() can still return its contexts.
+  static inline std::array<std::atomic<ZSTD_DCtx*>, 64> idle{};
+};
+
 /// Decodes a block at a time, straight into the page, which serves as its window.
 class ZstdDecompressor final : public Decompressor {
  public:
-  ZstdDecompressor() {
-    if (!idle().empty()) {
-      context_ = std::move(idle().back());
-      idle().pop_back();
-      ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
-      return;
-    }
-    context_.reset(ZSTD_createDCtx());
-    if (!context_) throw std::bad_alloc();
-    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_stableOutBuffer, 1);
-    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, ZSTD_WINDOWLOG_MAX);
-  }
-  ZstdDecompressor(const ZstdDecompressor&) = delete;
-  ZstdDecompressor& operator=(const ZstdDecompressor&) = delete;
-  ~ZstdDecompressor() override {
-    if (idle().size() < max_idle) idle().push_back(std::move(context_));
-  }
-
   size_t decompress(StoredBytes& in, const Buffer& out, size_t wanted) override {
     while (produced_ < wanted) {
       expect(consumed_ < in.size(), bad_data);
@@ -61,20 +78,7 @@ class ZstdDecompressor final : public Decompressor {
   size_t held_bytes() const override { return ZSTD_sizeof_DCtx(context_.get()); }
 
  private:
-  struct Free {
-    void operator()(ZSTD_DCtx* context) const { ZSTD_freeDCtx(context); }
-  };
-  using Context = std::unique_ptr<ZSTD_DCtx, Free>;
-
-  static constexpr size_t max_idle = 8;
-
-  /// A new context costs more than a small page does.
-  static std::vector<Context>& idle() {
-    thread_local std::vector<Context> contexts;
-    return contexts;
-  }
-
-  Context context_;
+  ZstdContexts::Loan context_ = ZstdContexts::borrow();
   size_t consumed_ = 0;
   size_t produced_ = 0;
   size_t asked_ = 1;
@@ -167,12 +171,23 @@ std::unique_ptr<Decompressor> make_decompressor(Codec codec, size_t compressed_b
     expect(uncompressed_bytes <= compressed_bytes * best_ratio, "a page has an impossible size");
   };
   switch (codec) {
-    case Codec::SNAPPY: expect_ratio_within(22); return make_snappy_decompressor();
-    case Codec::ZSTD: expect_ratio_within(32768); return std::make_unique<ZstdDecompressor>();
-    case Codec::GZIP: expect_ratio_within(1032); return std::make_unique<GzipDecompressor>();
-    case Codec::LZ4: expect_ratio_within(255); return std::make_unique<Lz4Decompressor>();
-    case Codec::LZ4_HADOOP: expect_ratio_within(255); [[fallthrough]];
-    default: return std::make_unique<WholePageDecompressor>(codec);
+    case Codec::SNAPPY:
+      expect_ratio_within(22);
+      return make_snappy_decompressor();
+    case Codec::ZSTD:
+      expect_ratio_within(32768);
+      return std::make_unique<ZstdDecompressor>();
+    case Codec::GZIP:
+      expect_ratio_within(1032);
+      return std::make_unique<GzipDecompressor>();
+    case Codec::LZ4:
+      expect_ratio_within(255);
+      return std::make_unique<Lz4Decompressor>();
+    case Codec::LZ4_HADOOP:
+      expect_ratio_within(255);
+      [[fallthrough]];
+    default:
+      return std::make_unique<WholePageDecompressor>(codec);
   }
 }
 

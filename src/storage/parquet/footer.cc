@@ -58,7 +58,8 @@ std::shared_ptr<parquet::FileMetaData> parse_metadata(const Buffer& bytes) {
   auto metadata = parquet::FileMetaData::Make(bytes.data(), &length, properties);
   expect(!metadata->is_encryption_algorithm_set(), encrypted);
   // Arrow's reader would take its types from this entry, and has no option to ignore it.
-  if (auto pairs = std::const_pointer_cast<arrow::KeyValueMetadata>(metadata->key_value_metadata())) {
+  if (auto pairs =
+          std::const_pointer_cast<arrow::KeyValueMetadata>(metadata->key_value_metadata())) {
     while (pairs->Delete("ARROW:schema").ok()) {
     }
   }
@@ -70,9 +71,9 @@ uint64_t checked_rows(const parquet::RowGroupMetaData& group, int columns) {
   // Sums of such counts stay far from overflowing.
   constexpr int64_t max_rows = int64_t{1} << 40;
   const int64_t rows = group.num_rows();
-  expect(rows >= 0 && rows <= max_rows &&
-             (columns == 0 || rows <= group.ColumnChunk(0)->num_values()),
-         "a row group has an impossible number of rows");
+  expect(
+      rows >= 0 && rows <= max_rows && (columns == 0 || rows <= group.ColumnChunk(0)->num_values()),
+      "a row group has an impossible number of rows");
   return static_cast<uint64_t>(rows);
 }
 

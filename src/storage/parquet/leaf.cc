@@ -21,24 +21,36 @@ TimeUnit unit_of(Logical::TimeUnit::unit unit) {
 Type integer_type(const parquet::IntLogicalType& integer) {
   const bool is_signed = integer.is_signed();
   switch (integer.bit_width()) {
-    case 8: return is_signed ? TypeId::Int8 : TypeId::UInt8;
-    case 16: return is_signed ? TypeId::Int16 : TypeId::UInt16;
-    case 32: return is_signed ? TypeId::Int32 : TypeId::UInt32;
-    default: return is_signed ? TypeId::Int64 : TypeId::UInt64;
+    case 8:
+      return is_signed ? TypeId::Int8 : TypeId::UInt8;
+    case 16:
+      return is_signed ? TypeId::Int16 : TypeId::UInt16;
+    case 32:
+      return is_signed ? TypeId::Int32 : TypeId::UInt32;
+    default:
+      return is_signed ? TypeId::Int64 : TypeId::UInt64;
   }
 }
 
 Type unannotated_type(parquet::Type::type physical) {
   switch (physical) {
-    case parquet::Type::BOOLEAN: return TypeId::Boolean;
-    case parquet::Type::INT32: return TypeId::Int32;
-    case parquet::Type::INT64: return TypeId::Int64;
-    case parquet::Type::INT96: return TypeId::Timestamp;
-    case parquet::Type::FLOAT: return TypeId::Float;
-    case parquet::Type::DOUBLE: return TypeId::Double;
+    case parquet::Type::BOOLEAN:
+      return TypeId::Boolean;
+    case parquet::Type::INT32:
+      return TypeId::Int32;
+    case parquet::Type::INT64:
+      return TypeId::Int64;
+    case parquet::Type::INT96:
+      return TypeId::Timestamp;
+    case parquet::Type::FLOAT:
+      return TypeId::Float;
+    case parquet::Type::DOUBLE:
+      return TypeId::Double;
     case parquet::Type::BYTE_ARRAY:
-    case parquet::Type::FIXED_LEN_BYTE_ARRAY: return TypeId::Blob;
-    default: throw_malformed("a column has an unknown type");
+    case parquet::Type::FIXED_LEN_BYTE_ARRAY:
+      return TypeId::Blob;
+    default:
+      throw_malformed("a column has an unknown type");
   }
 }
 
@@ -48,12 +60,18 @@ Type type_of(const parquet::ColumnDescriptor& column) {
   switch (logical.type()) {
     case Logical::Type::STRING:
     case Logical::Type::ENUM:
-    case Logical::Type::JSON: return TypeId::Varchar;
-    case Logical::Type::UUID: return TypeId::Uuid;
-    case Logical::Type::INTERVAL: return TypeId::Interval;
-    case Logical::Type::FLOAT16: return TypeId::Float;
-    case Logical::Type::DATE: return TypeId::Date;
-    case Logical::Type::NIL: return TypeId::Null;
+    case Logical::Type::JSON:
+      return TypeId::Varchar;
+    case Logical::Type::UUID:
+      return TypeId::Uuid;
+    case Logical::Type::INTERVAL:
+      return TypeId::Interval;
+    case Logical::Type::FLOAT16:
+      return TypeId::Float;
+    case Logical::Type::DATE:
+      return TypeId::Date;
+    case Logical::Type::NIL:
+      return TypeId::Null;
     case Logical::Type::INT:
       return integer_type(dynamic_cast<const parquet::IntLogicalType&>(logical));
     case Logical::Type::DECIMAL:
@@ -67,17 +85,23 @@ Type type_of(const parquet::ColumnDescriptor& column) {
       return {timestamp.is_adjusted_to_utc() ? TypeId::TimestampTz : TypeId::Timestamp,
               unit_of(timestamp.time_unit())};
     }
-    default: return unannotated_type(column.physical_type());
+    default:
+      return unannotated_type(column.physical_type());
   }
 }
 
 Conversion conversion_of_bytes(const Type& type) {
   switch (type.id()) {
-    case TypeId::Float: return Conversion::Half;
-    case TypeId::Interval: return Conversion::Interval;
-    case TypeId::Decimal: return Conversion::Decimal;
-    case TypeId::Double: return Conversion::WideDecimal;
-    default: return Conversion::String;
+    case TypeId::Float:
+      return Conversion::Half;
+    case TypeId::Interval:
+      return Conversion::Interval;
+    case TypeId::Decimal:
+      return Conversion::Decimal;
+    case TypeId::Double:
+      return Conversion::WideDecimal;
+    default:
+      return Conversion::String;
   }
 }
 
@@ -106,10 +130,17 @@ void resize_integers(const Leaf& leaf, const uint8_t* values, const Positions& p
     return;
   }
   switch (leaf.type.width()) {
-    case 1: resize<int32_t, uint8_t>(values, positions, cells); break;
-    case 2: resize<int32_t, uint16_t>(values, positions, cells); break;
-    case 8: resize<int32_t, int64_t>(values, positions, cells); break;
-    default: resize<int32_t, Int128>(values, positions, cells);
+    case 1:
+      resize<int32_t, uint8_t>(values, positions, cells);
+      break;
+    case 2:
+      resize<int32_t, uint16_t>(values, positions, cells);
+      break;
+    case 8:
+      resize<int32_t, int64_t>(values, positions, cells);
+      break;
+    default:
+      resize<int32_t, Int128>(values, positions, cells);
   }
 }
 
@@ -146,7 +177,9 @@ Leaf::Leaf(const parquet::ColumnDescriptor& column)
       type(type_of(column)),
       present_level(static_cast<uint32_t>(column.max_definition_level())) {
   switch (column.physical_type()) {
-    case parquet::Type::BOOLEAN: conversion = Conversion::Bit; break;
+    case parquet::Type::BOOLEAN:
+      conversion = Conversion::Bit;
+      break;
     case parquet::Type::INT96:
       stored_width = 12;
       conversion = Conversion::Int96;
@@ -155,7 +188,9 @@ Leaf::Leaf(const parquet::ColumnDescriptor& column)
       expect(column.type_length() > 0, "a column of fixed-length values has no length");
       stored_width = static_cast<uint32_t>(column.type_length());
       [[fallthrough]];
-    case parquet::Type::BYTE_ARRAY: conversion = conversion_of_bytes(type); break;
+    case parquet::Type::BYTE_ARRAY:
+      conversion = conversion_of_bytes(type);
+      break;
     default:
       stored_width = static_cast<uint32_t>(parquet::GetTypeByteSize(column.physical_type()));
       conversion = stored_width == type.width() ? Conversion::None : Conversion::Resize;
@@ -198,7 +233,9 @@ void convert_values(const Leaf& leaf, const uint8_t* values, const Positions& po
       fill(positions, cells,
            [values](size_t at) { return static_cast<uint8_t>(values[at / 8] >> (at % 8) & 1); });
       break;
-    case Conversion::Resize: resize_integers(leaf, values, positions, cells); break;
+    case Conversion::Resize:
+      resize_integers(leaf, values, positions, cells);
+      break;
     case Conversion::Int96:
       fill(positions, cells, [&](size_t at) { return micros_from_int96(value(at)); });
       break;

@@ -10,7 +10,8 @@ namespace riffle {
 [[noreturn]] void throw_malformed(const char* problem);
 
 inline void expect(bool condition, const char* problem) {
-  if (!condition) [[unlikely]] throw_malformed(problem);
+  if (!condition) [[unlikely]]
+    throw_malformed(problem);
 }
 
 /// For a catch block around reading `file`. Turns a decoding failure, ours or Arrow's, into an

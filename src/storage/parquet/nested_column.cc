@@ -62,7 +62,9 @@ class ArrowFile final : public arrow::io::RandomAccessFile {
   }
 
  private:
-  int64_t available(int64_t bytes) const { return std::clamp<int64_t>(bytes, 0, size_ - position_); }
+  int64_t available(int64_t bytes) const {
+    return std::clamp<int64_t>(bytes, 0, size_ - position_);
+  }
 
   FileHandle& file_;
   int64_t size_;

@@ -28,7 +28,8 @@ class Page {
   size_t ready() const { return ready_; }
   /// Makes the first `bytes` ready. Throws if the body is shorter.
   void require(size_t bytes) {
-    if (bytes > ready_) [[unlikely]] extend(bytes);
+    if (bytes > ready_) [[unlikely]]
+      extend(bytes);
   }
   /// Makes this part of the body ready, from 0 to 1.
   void require_share(double share);

@@ -162,14 +162,27 @@ void read_statistics(CompactReader& in, Wire outer, RawStatistics& statistics) {
   RawStatistics legacy;
   in.read_struct(outer, [&](int id, Wire wire) {
     switch (id) {
-      case 1: legacy.max = in.binary(wire); break;
-      case 2: legacy.min = in.binary(wire); break;
-      case 3: statistics.null_count = in.integer(wire); break;
-      case 5: statistics.max = in.binary(wire); break;
-      case 6: statistics.min = in.binary(wire); break;
+      case 1:
+        legacy.max = in.binary(wire);
+        break;
+      case 2:
+        legacy.min = in.binary(wire);
+        break;
+      case 3:
+        statistics.null_count = in.integer(wire);
+        break;
+      case 5:
+        statistics.max = in.binary(wire);
+        break;
+      case 6:
+        statistics.min = in.binary(wire);
+        break;
       case 7:
-      case 8: statistics.is_truncated |= wire == Wire::False; break;
-      default: in.skip(wire);
+      case 8:
+        statistics.is_truncated |= wire == Wire::False;
+        break;
+      default:
+        in.skip(wire);
     }
   });
   if (!statistics.min && !statistics.max) {
@@ -182,11 +195,20 @@ void read_statistics(CompactReader& in, Wire outer, RawStatistics& statistics) {
 void read_data_header(CompactReader& in, Wire outer, PageHeader& header) {
   in.read_struct(outer, [&](int id, Wire wire) {
     switch (id) {
-      case 1: header.values = in.count(wire); break;
-      case 2: header.encoding = in.encoding(wire); break;
-      case 3: header.level_encoding = in.encoding(wire); break;
-      case 5: read_statistics(in, wire, header.statistics); break;
-      default: in.skip(wire);
+      case 1:
+        header.values = in.count(wire);
+        break;
+      case 2:
+        header.encoding = in.encoding(wire);
+        break;
+      case 3:
+        header.level_encoding = in.encoding(wire);
+        break;
+      case 5:
+        read_statistics(in, wire, header.statistics);
+        break;
+      default:
+        in.skip(wire);
     }
   });
 }
@@ -194,9 +216,14 @@ void read_data_header(CompactReader& in, Wire outer, PageHeader& header) {
 void read_dictionary_header(CompactReader& in, Wire outer, PageHeader& header) {
   in.read_struct(outer, [&](int id, Wire wire) {
     switch (id) {
-      case 1: header.values = in.count(wire); break;
-      case 2: header.encoding = in.encoding(wire); break;
-      default: in.skip(wire);
+      case 1:
+        header.values = in.count(wire);
+        break;
+      case 2:
+        header.encoding = in.encoding(wire);
+        break;
+      default:
+        in.skip(wire);
     }
   });
 }
@@ -204,13 +231,26 @@ void read_dictionary_header(CompactReader& in, Wire outer, PageHeader& header) {
 void read_data_header_v2(CompactReader& in, Wire outer, PageHeader& header) {
   in.read_struct(outer, [&](int id, Wire wire) {
     switch (id) {
-      case 1: header.values = in.count(wire); break;
-      case 4: header.encoding = in.encoding(wire); break;
-      case 5: header.definition_bytes = in.count(wire); break;
-      case 6: header.repetition_bytes = in.count(wire); break;
-      case 7: header.is_compressed = wire == Wire::True; break;
-      case 8: read_statistics(in, wire, header.statistics); break;
-      default: in.skip(wire);
+      case 1:
+        header.values = in.count(wire);
+        break;
+      case 4:
+        header.encoding = in.encoding(wire);
+        break;
+      case 5:
+        header.definition_bytes = in.count(wire);
+        break;
+      case 6:
+        header.repetition_bytes = in.count(wire);
+        break;
+      case 7:
+        header.is_compressed = wire == Wire::True;
+        break;
+      case 8:
+        read_statistics(in, wire, header.statistics);
+        break;
+      default:
+        in.skip(wire);
     }
   });
 }
@@ -229,14 +269,29 @@ std::optional<PageHeader> parse_page_header(Bytes bytes) {
   in.read_struct(Wire::Struct, [&](int id, Wire wire) {
     if (id >= 1 && id <= 3) ++required_fields;
     switch (id) {
-      case 1: header.kind = page_kind(in.count(wire)); break;
-      case 2: header.uncompressed_bytes = in.count(wire); break;
-      case 3: header.compressed_bytes = in.count(wire); break;
-      case 4: header.crc = static_cast<uint32_t>(in.integer(wire)); break;
-      case 5: read_data_header(in, wire, header); break;
-      case 7: read_dictionary_header(in, wire, header); break;
-      case 8: read_data_header_v2(in, wire, header); break;
-      default: in.skip(wire);
+      case 1:
+        header.kind = page_kind(in.count(wire));
+        break;
+      case 2:
+        header.uncompressed_bytes = in.count(wire);
+        break;
+      case 3:
+        header.compressed_bytes = in.count(wire);
+        break;
+      case 4:
+        header.crc = static_cast<uint32_t>(in.integer(wire));
+        break;
+      case 5:
+        read_data_header(in, wire, header);
+        break;
+      case 7:
+        read_dictionary_header(in, wire, header);
+        break;
+      case 8:
+        read_data_header_v2(in, wire, header);
+        break;
+      default:
+        in.skip(wire);
     }
   });
   if (in.is_cut_short()) return std::nullopt;

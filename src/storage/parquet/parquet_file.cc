@@ -44,8 +44,8 @@ class SchemaReader {
     nodes.reserve(fields.size());
     for (const SchemaField& field : fields) {
       Node& node = nodes.emplace_back(Node{.first_leaf = next_leaf_});
-      schema.push_back({.name = names.add(field.field->name()),
-                        .type = read_type(field, node.children, depth)});
+      schema.push_back(
+          {.name = names.add(field.field->name()), .type = read_type(field, node.children, depth)});
       node.end_leaf = next_leaf_;
     }
     return schema;

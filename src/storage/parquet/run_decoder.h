@@ -13,7 +13,8 @@ namespace riffle {
 /// between them.
 class RunDecoder {
  public:
-  /// `bytes` lie in a Buffer. If they are part of the body of `page`, they are made ready as needed.
+  /// `bytes` lie in a Buffer. If they are part of the body of `page`, they are made ready as
+  /// needed.
   RunDecoder(Bytes bytes, unsigned width, Page* page = nullptr);
 
   /// `out` must be padded as a Buffer is.

@@ -38,9 +38,12 @@ Element parse_element(const uint8_t* in) {
       const size_t bytes = upper + 1 - max_short_literal;
       return {.header = 1 + bytes, .size = (next & ((size_t{1} << (8 * bytes)) - 1)) + 1};
     }
-    case 1: return {.header = 2, .size = (upper & 7) + 4, .offset = upper >> 3 << 8 | in[1]};
-    case 2: return {.header = 3, .size = upper + 1, .offset = next & 0xFFFF};
-    default: return {.header = 5, .size = upper + 1, .offset = next};
+    case 1:
+      return {.header = 2, .size = (upper & 7) + 4, .offset = upper >> 3 << 8 | in[1]};
+    case 2:
+      return {.header = 3, .size = upper + 1, .offset = next & 0xFFFF};
+    default:
+      return {.header = 5, .size = upper + 1, .offset = next};
   }
 }
 

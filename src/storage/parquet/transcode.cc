@@ -83,8 +83,10 @@ Buffer transcode_to_plain(const Leaf& leaf, PageEncoding encoding, Bytes values,
          bad_encoding);
   check_delta_header(values, count);
   switch (leaf.descriptor->physical_type()) {
-    case parquet::Type::INT32: return decode<parquet::Int32Type>(leaf, encoding, values, count);
-    case parquet::Type::INT64: return decode<parquet::Int64Type>(leaf, encoding, values, count);
+    case parquet::Type::INT32:
+      return decode<parquet::Int32Type>(leaf, encoding, values, count);
+    case parquet::Type::INT64:
+      return decode<parquet::Int64Type>(leaf, encoding, values, count);
     case parquet::Type::BYTE_ARRAY:
       return decode<parquet::ByteArrayType>(leaf, encoding, values, count);
     default:

@@ -8,7 +8,8 @@
 
 namespace riffle {
 
-/// Rewrites `count` values in a DELTA encoding or BYTE_STREAM_SPLIT as PLAIN, with Arrow's decoders.
+/// Rewrites `count` values in a DELTA encoding or BYTE_STREAM_SPLIT as PLAIN, with Arrow's
+/// decoders.
 Buffer transcode_to_plain(const Leaf& leaf, PageEncoding encoding, Bytes values, uint32_t count);
 
 }  // namespace riffle

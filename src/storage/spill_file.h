@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <string>
+
+#include "base/counters.h"
+#include "columns/column.h"
+
+namespace riffle {
+
+/// One query's room on disk for batches, compressed. Safe to share among threads.
+///
+/// The file is made on the first write and never has a name, so only its owner can reach it, and
+/// the system removes it however the process ends.
+class SpillFile {
+ public:
+  struct Block {
+    uint64_t offset = 0;
+    uint64_t bytes = 0;
+    size_t rows = 0;
+  };
+
+  SpillFile(std::string directory, Counters& counters)
+      : directory_(std::move(directory)), counters_(counters) {}
+  SpillFile(const SpillFile&) = delete;
+  SpillFile& operator=(const SpillFile&) = delete;
+  ~SpillFile() { close(); }
+
+  Block write(const Batch& batch);
+
+  /// Reads a block with columns of `types`, and gives its room back to the disk.
+  Batch take(const Block& block, std::span<const Type> types);
+
+  /// Gives back all the room. No other call may be under way.
+  void close();
+
+ private:
+  int descriptor();
+
+  std::string directory_;
+  Counters& counters_;
+  std::mutex mutex_;
+  int descriptor_ = -1;
+  std::atomic<uint64_t> end_ = 0;
+};
+
+}  // namespace riffle
