@@ -115,9 +115,9 @@ int64_t add_interval(int64_t micros, const Interval& interval) {
   if (interval.months != 0) {
     const int64_t start = floor_divide(micros, micros_per_day);
     const int64_t month = month_number(start) + interval.months;
-    days += std::min(first_day_of_month(month) + civil_date(start).day,
-                     first_day_of_month(month + 1)) -
-            1 - start;
+    days +=
+        std::min(first_day_of_month(month) + civil_date(start).day, first_day_of_month(month + 1)) -
+        1 - start;
   }
   return checked_timestamp((Int128{days} * micros_per_day) + micros + interval.micros);
 }

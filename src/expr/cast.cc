@@ -25,7 +25,8 @@ struct CastPlan {
 [[noreturn]] void throw_failed_cast(const Value& value, const Type& to) {
   const std::string shown = abbreviated(to_text(value));
   if (value.type().id() == TypeId::Varchar) {
-    throw user_error("cannot read '{}' as {}; TRY_CAST gives NULL for such values", shown, to.name());
+    throw user_error("cannot read '{}' as {}; TRY_CAST gives NULL for such values", shown,
+                     to.name());
   }
   throw user_error("{} is out of range for {}; TRY_CAST gives NULL for such values", shown,
                    to.name());
@@ -94,7 +95,8 @@ class CastPlanner {
               std::vector<Column> children;
               children.reserve(fields.size());
               for (const auto& field : fields) children.push_back(field(column));
-              return Column::nested(to, column.size(), {}, validity_of(column), std::move(children));
+              return Column::nested(to, column.size(), {}, validity_of(column),
+                                    std::move(children));
             },
             can_fail};
   }

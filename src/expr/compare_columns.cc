@@ -19,7 +19,8 @@ void compare_pairs(const T* __restrict a, const T* __restrict b, size_t rows, Co
   }
   for (size_t i = 0; i < rows; ++i) {
     if constexpr (std::is_integral_v<T>) {
-      out[i] = ((a[i] < b[i]) & if_less) | ((a[i] == b[i]) & if_equal) | ((a[i] > b[i]) & if_greater);
+      out[i] =
+          ((a[i] < b[i]) & if_less) | ((a[i] == b[i]) & if_equal) | ((a[i] > b[i]) & if_greater);
     } else {
       const int order = compare_cells(a[i], b[i]);
       out[i] = ((order < 0) & if_less) | ((order == 0) & if_equal) | ((order > 0) & if_greater);

@@ -71,10 +71,11 @@ ExprPtr compare_same_type(Comparison comparison, ExprPtr left, ExprPtr right) {
   const auto bounds = [comparison](const Expr& call, const BoundsOfColumn& columns) {
     return comparison_bounds(comparison, {*call.args[0], columns}, {*call.args[1], columns});
   };
+  const bool is_costly = left->type.is_nested();
   return make_bound_call(
       {std::string(symbols[static_cast<size_t>(comparison)]),
        kernel,
-       {.is_costly = left->type.is_nested(), .bounds = bounds, .notation = Notation::Operator}},
+       {.is_costly = is_costly, .bounds = bounds, .notation = Notation::Operator}},
       TypeId::Boolean, {std::move(left), std::move(right)});
 }
 

@@ -34,7 +34,8 @@ Conversion exact_to_exact(const Type& from, const Type& to) {
   const Range<> range = range_of(to);
   if (to.scale() < from.scale()) {
     const Int128 divisor = power_of_ten(from.scale() - to.scale());
-    return {per_row([=](Int128 x) { return if_within(range, round_divide(x, divisor)); }), true, true};
+    return {per_row([=](Int128 x) { return if_within(range, round_divide(x, divisor)); }), true,
+            true};
   }
   const Int128 factor = power_of_ten(to.scale() - from.scale());
   const Range<> fitting{range.min / factor, range.max / factor};
@@ -58,14 +59,15 @@ Conversion exact_to_real(const Type& from, const Type& to) {
             false, true};
   }
   const Int128 unit = power_of_ten(from.scale());
-  return {per_row([unit, divisor = static_cast<double>(unit)](Int128 x) {
-            constexpr Int128 exact = Int128{1} << 53;
-            if (x > -exact && x < exact && unit < exact) {
-              return static_cast<double>(static_cast<int64_t>(x)) / divisor;
-            }
-            return static_cast<double>(static_cast<long double>(x) / static_cast<long double>(unit));
-          }),
-          false, true};
+  return {
+      per_row([unit, divisor = static_cast<double>(unit)](Int128 x) {
+        constexpr Int128 exact = Int128{1} << 53;
+        if (x > -exact && x < exact && unit < exact) {
+          return static_cast<double>(static_cast<int64_t>(x)) / divisor;
+        }
+        return static_cast<double>(static_cast<long double>(x) / static_cast<long double>(unit));
+      }),
+      false, true};
 }
 
 Conversion real_to_exact(const Type& to) {
@@ -133,14 +135,16 @@ Conversion point_to_point(const Type& from, const Type& to, TimeZone zone) {
     }
     if (leaves_utc) {
       const int64_t second = from_day / seconds_per_day;
-      if (__builtin_add_overflow(cell, zone.offset_at(floor_divide(cell, second)) * second, &cell)) {
+      if (__builtin_add_overflow(cell, zone.offset_at(floor_divide(cell, second)) * second,
+                                 &cell)) {
         return std::nullopt;
       }
     }
     Int128 result = rescale(to_clock ? floor_modulo(cell, from_day) : cell);
     if (enters_utc) {
       const Int128 second = to_day / seconds_per_day;
-      result -= zone.offset_of_wall_time(static_cast<int64_t>(floor_divide(result, second))) * second;
+      result -=
+          zone.offset_of_wall_time(static_cast<int64_t>(floor_divide(result, second))) * second;
     }
     if (result <= -to_end || result >= to_end) return std::nullopt;
     return static_cast<int64_t>(result);

@@ -42,9 +42,9 @@ struct Expr {
   ExprKind kind = ExprKind::Constant;
   Type type;
   Exprs args;
-  ColumnId column = 0;  ///< For Column.
-  std::string name;     ///< For Column, to show in plans.
-  Value value = Value();  ///< For Constant.
+  ColumnId column = 0;                            ///< For Column.
+  std::string name;                               ///< For Column, to show in plans.
+  Value value = Value();                          ///< For Constant.
   std::shared_ptr<const BoundFunction> function;  ///< For Call.
   bool is_literal = false;  ///< A constant whose type nobody chose, and which may therefore adapt.
   uint32_t nodes = 1;       ///< Counts a shared subtree once for each use.

@@ -14,8 +14,8 @@ std::string_view take_digits(TextCursor& cursor) {
   const std::string_view rest = cursor.rest();
   size_t count = 0;
   while (count < rest.size() &&
-         (is_digit(rest[count]) ||
-          (rest[count] == '_' && count > 0 && count + 1 < rest.size() && is_digit(rest[count + 1])))) {
+         (is_digit(rest[count]) || (rest[count] == '_' && count > 0 && count + 1 < rest.size() &&
+                                    is_digit(rest[count + 1])))) {
     ++count;
   }
   return cursor.take(count);

@@ -83,8 +83,8 @@ struct IntervalSum {
   /// A fraction of a month becomes days, and one of a day becomes microseconds.
   void add(Int128 billionths, const Interval& unit) {
     months += billionths * unit.months / nanos_per_second;
-    const Int128 day_billionths = (billionths * unit.days) +
-                                  (billionths * unit.months % nanos_per_second * days_per_month);
+    const Int128 day_billionths =
+        (billionths * unit.days) + (billionths * unit.months % nanos_per_second * days_per_month);
     days += day_billionths / nanos_per_second;
     micros += round_divide(
         (billionths * unit.micros) + (day_billionths % nanos_per_second * micros_per_day),
@@ -147,8 +147,8 @@ std::optional<int64_t> parse_timestamp(std::string_view bytes, TimeUnit unit, Ti
   WrittenTime& time = written->time;
   int64_t seconds = (written->days * seconds_per_day) + (time.nanos / nanos_per_second);
   if (zone != nullptr) {
-    seconds -= time.offset ? *time.offset
-                           : (time.zone ? *time.zone : *zone).offset_of_wall_time(seconds);
+    seconds -=
+        time.offset ? *time.offset : (time.zone ? *time.zone : *zone).offset_of_wall_time(seconds);
   }
   const int64_t nanos = time.nanos % nanos_per_second;
   const int64_t nanos_per_unit = nanos_per_second / units_per_second(unit);

@@ -34,7 +34,9 @@ HWY_INLINE size_t search(std::string_view haystack, std::string_view needle, hn:
   return std::string_view::npos;
 }
 
-HWY_INLINE hn::Vec<Bytes> broadcast(char byte) { return hn::Set(Bytes(), static_cast<uint8_t>(byte)); }
+HWY_INLINE hn::Vec<Bytes> broadcast(char byte) {
+  return hn::Set(Bytes(), static_cast<uint8_t>(byte));
+}
 
 size_t search_one(std::string_view haystack, std::string_view needle) {
   return search(haystack, needle, broadcast(needle.front()), broadcast(needle.back()));

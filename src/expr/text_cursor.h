@@ -76,7 +76,8 @@ class TextCursor {
   int64_t billionths() {
     const std::string_view digits = take_while(is_digit);
     int64_t number = 0;
-    for (size_t i = 0; i < 9; ++i) number = (number * 10) + (i < digits.size() ? digits[i] - '0' : 0);
+    for (size_t i = 0; i < 9; ++i)
+      number = (number * 10) + (i < digits.size() ? digits[i] - '0' : 0);
     return number;
   }
 

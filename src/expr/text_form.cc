@@ -62,7 +62,8 @@ char* write_real(char* out, T number) {
   if (*out == '-') ++out;
   std::array<char, max_number_text> digits{};
   digits.fill('0');
-  const int count = static_cast<int>(std::remove_copy(out, end - 4, digits.data(), '.') - digits.data());
+  const int count =
+      static_cast<int>(std::remove_copy(out, end - 4, digits.data(), '.') - digits.data());
   if (exponent < 0) {
     out = std::fill_n(write(out, "0."), -exponent - 1, '0');
     return std::copy_n(digits.data(), count, out);
@@ -187,7 +188,8 @@ class PartTexts {
  private:
   static bool is_plain(std::string_view part) {
     constexpr std::string_view spaces = " \t\n\v\f\r";
-    return part.find_first_not_of(spaces) == 0 && part.find_last_not_of(spaces) + 1 == part.size() &&
+    return part.find_first_not_of(spaces) == 0 &&
+           part.find_last_not_of(spaces) + 1 == part.size() &&
            part.find_first_of("\"'(),:=[]{}") == std::string_view::npos && !same_name(part, "null");
   }
 
@@ -231,7 +233,8 @@ Column nested_to_text(const Column& column, const TimeZone& zone) {
 char* write_digits(char* out, uint64_t number, int width) {
   int count = std::max(width, 0);
   while (Int128{number} >= power_of_ten(count)) ++count;
-  for (int i = count - 1; i >= 0; --i, number /= 10) out[i] = static_cast<char>('0' + (number % 10));
+  for (int i = count - 1; i >= 0; --i, number /= 10)
+    out[i] = static_cast<char>('0' + (number % 10));
   return out + count;
 }
 
@@ -254,8 +257,8 @@ Column to_text(const Column& column, const TimeZone& zone) {
     case TypeId::Varchar:
       return column;
     case TypeId::Boolean:
-      return map_rows(operands,
-                      [](int64_t truth) { return std::string_view(truth != 0 ? "true" : "false"); });
+      return map_rows(
+          operands, [](int64_t truth) { return std::string_view(truth != 0 ? "true" : "false"); });
     case TypeId::UInt64:
     case TypeId::Decimal:
       return written<Int128>(operands, [&](char* out, Int128 number) {
@@ -272,8 +275,9 @@ Column to_text(const Column& column, const TimeZone& zone) {
         return is_infinite(days, infinite_date) ? write_infinity(out, days) : write_date(out, days);
       });
     case TypeId::Time:
-      return written<int64_t>(
-          operands, [&](char* out, int64_t units) { return write_duration(out, units, per_second); });
+      return written<int64_t>(operands, [&](char* out, int64_t units) {
+        return write_duration(out, units, per_second);
+      });
     case TypeId::Timestamp:
     case TypeId::TimestampTz:
       return written<int64_t>(operands, [&, clock = zone](char* out, int64_t units) mutable {

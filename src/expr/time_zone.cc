@@ -52,8 +52,9 @@ TimeZone TimeZone::named(std::string_view name) {
   std::vector<std::string> known;
   for (const chrono::time_zone& zone : database().zones) known.emplace_back(zone.name());
   const std::string suggestion = did_you_mean(name, known);
-  throw user_error("no time zone \"{}\"{}", name,
-                   suggestion.empty() ? "; use a name such as 'Europe/Paris' or 'UTC'" : suggestion);
+  throw user_error(
+      "no time zone \"{}\"{}", name,
+      suggestion.empty() ? "; use a name such as 'Europe/Paris' or 'UTC'" : suggestion);
 }
 
 void TimeZone::look_up(int64_t instant) {

@@ -37,8 +37,8 @@ std::string operand_to_sql(const Expr& expr) {
   bool is_loose = expr.kind == ExprKind::And || expr.kind == ExprKind::Or;
   if (expr.kind == ExprKind::Call) {
     const Notation notation = expr.function->traits.notation;
-    is_loose = notation == Notation::Operator || notation == Notation::Postfix ||
-               notation == Notation::In;
+    is_loose =
+        notation == Notation::Operator || notation == Notation::Postfix || notation == Notation::In;
   }
   return is_loose ? "(" + to_sql(expr) + ")" : to_sql(expr);
 }

@@ -85,26 +85,28 @@ ExprPtr bind_epoch(Call& call) {
     return call.finish(TypeId::Double, per_row([](Interval x) {
                          constexpr double days_per_year = 365.25;
                          const int32_t years = x.months / 12;
-                         const auto rest = static_cast<double>((x.months % 12 * days_per_month) + x.days);
+                         const auto rest =
+                             static_cast<double>((x.months % 12 * days_per_month) + x.days);
                          return (((years * days_per_year) + rest) * seconds_per_day) +
                                 (static_cast<double>(x.micros) / micros_per_second);
                        }));
   }
   require_micros(call);
-  return call.finish(
-      TypeId::Double,
-      per_row([](int64_t micros) { return static_cast<double>(micros) / micros_per_second; }),
-      {.order = Order::Kept});
+  return call.finish(TypeId::Double, per_row([](int64_t micros) {
+                       return static_cast<double>(micros) / micros_per_second;
+                     }),
+                     {.order = Order::Kept});
 }
 
 /// The units of `1 / per_second` seconds since 1970.
 ExprPtr bind_epoch_in(Call& call, int64_t per_second) {
   call.require_count(1, 1);
   if (call.type(0).id() == TypeId::Interval) {
-    return call.finish(TypeId::Int64, per_row([per_second](Interval x) {
-                         return checked_timestamp(x.total_micros() * per_second / micros_per_second);
-                       }),
-                       {.can_fail = true});
+    return call.finish(
+        TypeId::Int64, per_row([per_second](Interval x) {
+          return checked_timestamp(x.total_micros() * per_second / micros_per_second);
+        }),
+        {.can_fail = true});
   }
   if (!call.type(0).is_timestamp() || call.type(0).unit() != TimeUnit::Nano ||
       per_second != nanos_per_second) {
@@ -124,10 +126,10 @@ ExprPtr bind_epoch_in(Call& call, int64_t per_second) {
 ExprPtr bind_epoch_ms(Call& call) {
   if (call.size() != 1 || !call.type(0).is_numeric()) return bind_epoch_in(call, 1000);
   call.require({TypeId::Int64});
-  return call.finish(
-      TypeId::Timestamp,
-      per_row([](int64_t millis) { return checked_timestamp(Int128{millis} * 1000); }),
-      {.can_fail = true, .order = Order::Kept});
+  return call.finish(TypeId::Timestamp, per_row([](int64_t millis) {
+                       return checked_timestamp(Int128{millis} * 1000);
+                     }),
+                     {.can_fail = true, .order = Order::Kept});
 }
 
 /// Converts a date or timestamp to its day on the wall clock.
@@ -142,7 +144,8 @@ ExprPtr bind_part(Call& call) {
   call.require_count(1, 1);
   if (call.type(0).id() == TypeId::Interval) {
     if (part == DatePart::Week || !length_of(part)) call.reject();
-    return call.finish(TypeId::Int64, per_row([part](Interval x) { return interval_part(part, x); }));
+    return call.finish(TypeId::Int64,
+                       per_row([part](Interval x) { return interval_part(part, x); }));
   }
   if (is_of_clock(part)) {
     if (call.type(0).id() != TypeId::Time) require_wall_time(call, 0);
@@ -154,12 +157,13 @@ ExprPtr bind_part(Call& call) {
   require_day(call);
   const bool only_grows = part <= DatePart::Year || part == DatePart::IsoYear;
   // Neighbouring rows often share a day.
-  return call.finish(TypeId::Int64,
-                     per_row([part, last = infinite_timestamp, result = int64_t{0}](int64_t days) mutable {
-                       if (days != last) result = calendar_part(part, last = days);
-                       return result;
-                     }),
-                     {.order = only_grows ? Order::Kept : Order::Unknown});
+  return call.finish(
+      TypeId::Int64,
+      per_row([part, last = infinite_timestamp, result = int64_t{0}](int64_t days) mutable {
+        if (days != last) result = calendar_part(part, last = days);
+        return result;
+      }),
+      {.order = only_grows ? Order::Kept : Order::Unknown});
 }
 
 ExprPtr bind_date_part(Call& call) {
@@ -173,7 +177,8 @@ ExprPtr bind_last_day(Call& call) {
   require_day(call);
   return call.finish(TypeId::Date, per_row([](int64_t days) {
                        if (is_infinite(days, infinite_date)) return days;
-                       return std::min(first_day_of_month(month_number(days) + 1) - 1, infinite_date);
+                       return std::min(first_day_of_month(month_number(days) + 1) - 1,
+                                       infinite_date);
                      }),
                      {.order = Order::Kept});
 }

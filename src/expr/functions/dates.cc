@@ -32,7 +32,8 @@ class Buckets {
   /// Counts buckets from an arbitrary one.
   int64_t number_of(int64_t micros) const {
     const int64_t position = position_of(micros);
-    return floor_divide(position, width_) - static_cast<int>(floor_modulo(position, width_) < phase_);
+    return floor_divide(position, width_) -
+           static_cast<int>(floor_modulo(position, width_) < phase_);
   }
 
   int64_t start_of(int64_t micros) {
@@ -41,7 +42,8 @@ class Buckets {
     if (is_infinite(micros)) return micros;
     const Int128 position = (Int128{number_of(micros)} * width_) + phase_;
     last_ = {checked_timestamp(micros_at(position)),
-             static_cast<int64_t>(std::min<Int128>(micros_at(position + width_), infinite_timestamp) - 1)};
+             static_cast<int64_t>(
+                 std::min<Int128>(micros_at(position + width_), infinite_timestamp) - 1)};
     return last_.min;
   }
 
@@ -80,10 +82,13 @@ ExprPtr finish_bucketing(Call& call, Buckets buckets, TimeZone zone) {
     const int64_t wall_start = buckets.start_of(wall_time);
     // Where an hour occurs twice, each of them is a bucket.
     return buckets.is_under_a_day() ? checked_timestamp(Int128{time} - (wall_time - wall_start))
-                        : zone.to_instant(wall_start);
+                                    : zone.to_instant(wall_start);
   };
   return call.finish(
-      type, [start](const Operands& in) { return map_rows({in.args.subspan(1), in.rows, in.type}, start); },
+      type,
+      [start](const Operands& in) {
+        return map_rows({in.args.subspan(1), in.rows, in.type}, start);
+      },
       {.can_fail = true, .order = Order::Kept, .subject = 1, .zone = zone_trait(call, zone)});
 }
 
@@ -132,11 +137,12 @@ ExprPtr bind_date_diff(Call& call) {
   }
   const int64_t per_part = part == DatePart::Week ? 7 : 1;
   const Buckets buckets = buckets_of(call, part == DatePart::Week ? DatePart::Day : part);
-  return call.finish(TypeId::Int64,
-                     per_row([=](std::string_view /*part*/, int64_t start, int64_t end) {
-                       return checked_timestamp(Int128{buckets.number_of(end)} - buckets.number_of(start)) / per_part;
-                     }),
-                     {.can_fail = true});
+  return call.finish(
+      TypeId::Int64, per_row([=](std::string_view /*part*/, int64_t start, int64_t end) {
+        return checked_timestamp(Int128{buckets.number_of(end)} - buckets.number_of(start)) /
+               per_part;
+      }),
+      {.can_fail = true});
 }
 
 ExprPtr bind_date_add(Call& call) {
@@ -146,8 +152,8 @@ ExprPtr bind_date_add(Call& call) {
 
 ExprPtr bind_now(Call& call, TypeId type) {
   call.require({});
-  return make_cast(make_constant(Value::integer(TypeId::TimestampTz, call.context.now_micros)), type,
-                   call.context);
+  return make_cast(make_constant(Value::integer(TypeId::TimestampTz, call.context.now_micros)),
+                   type, call.context);
 }
 
 ExprPtr bind_timezone(Call& call) {
@@ -211,8 +217,8 @@ ExprPtr bind_from_units(Call& call, TimeUnit unit) {
 
 ExprPtr bind_make_timestamp(Call& call) {
   if (call.size() == 1) return bind_from_units(call, TimeUnit::Micro);
-  call.require({TypeId::Int64, TypeId::Int64, TypeId::Int64, TypeId::Int64, TypeId::Int64,
-                TypeId::Double});
+  call.require(
+      {TypeId::Int64, TypeId::Int64, TypeId::Int64, TypeId::Int64, TypeId::Int64, TypeId::Double});
   const auto middle = call.args.begin() + 3;
   return make_call("+",
                    {make_call("make_date", {call.args.begin(), middle}, call.context),
@@ -226,7 +232,8 @@ ExprPtr bind_to_interval(Call& call) {
   call.require_count(1, 1);
   if ((part == DatePart::Second || part == DatePart::Millisecond) && !call.type(0).is_integer()) {
     call.require({TypeId::Double});
-    return call.finish(TypeId::Interval, per_row([per = static_cast<double>(unit.micros)](double n) {
+    return call.finish(TypeId::Interval,
+                       per_row([per = static_cast<double>(unit.micros)](double n) {
                          return checked_interval(0, 0, whole_micros(n * per));
                        }),
                        {.can_fail = true, .order = Order::Kept});

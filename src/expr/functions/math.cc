@@ -95,14 +95,16 @@ constexpr Rounding to_nearest{std::round, round_divide<Int128>};
 
 ExprPtr round_real(Call& call, const Type& type, RealFunction round) {
   if (call.size() == 1) {
-    return call.finish(type, per_row([round](double x) { return round(x); }), {.order = Order::Kept});
+    return call.finish(type, per_row([round](double x) { return round(x); }),
+                       {.order = Order::Kept});
   }
-  return call.finish(type, per_row([round, last = int64_t{0}, unit = 1.0](double x, int64_t places) mutable {
-    if (places != last) unit = std::pow(10, std::abs(last = places));
-    const double result = places < 0 ? round(x / unit) * unit : round(x * unit) / unit;
-    if (std::isfinite(result)) return result;
-    return places < 0 && std::isfinite(x) ? 0 : x;
-  }));
+  return call.finish(
+      type, per_row([round, last = int64_t{0}, unit = 1.0](double x, int64_t places) mutable {
+        if (places != last) unit = std::pow(10, std::abs(last = places));
+        const double result = places < 0 ? round(x / unit) * unit : round(x * unit) / unit;
+        if (std::isfinite(result)) return result;
+        return places < 0 && std::isfinite(x) ? 0 : x;
+      }));
 }
 
 ExprPtr bind_rounding(Call& call, const Rounding& rounding, size_t most_args) {
@@ -112,13 +114,15 @@ ExprPtr bind_rounding(Call& call, const Rounding& rounding, size_t most_args) {
   if (type.is_floating()) return round_real(call, type, rounding.real);
 
   const Value given = call.size() == 2 ? call.constant(1, "number of places") : Value::bigint(0);
-  const int places = given.is_null() ? 0 : static_cast<int>(std::max<Int128>(given.as_integer(), -99));
+  const int places =
+      given.is_null() ? 0 : static_cast<int>(std::max<Int128>(given.as_integer(), -99));
   if (places >= type.scale() && !given.is_null()) return call.args[0];
   const int dropped = type.scale() - places;
   if (type.id() == TypeId::Decimal) type = Type::decimal(type.precision(), std::max(places, 0));
   const auto round = [=, divide = rounding.divide, range = range_of(type)](Int128 x) -> Int128 {
     if (dropped > Type::max_decimal_precision) return 0;
-    return within(type, range, divide(x, power_of_ten(dropped)) * power_of_ten(std::max(-places, 0)));
+    return within(type, range,
+                  divide(x, power_of_ten(dropped)) * power_of_ten(std::max(-places, 0)));
   };
   return call.finish(type, per_row(round), {.can_fail = places < 0, .order = Order::Kept});
 }
@@ -133,7 +137,8 @@ ExprPtr bind_random(Call& call) {
   const auto kernel = [](const Operands& in) {
     thread_local std::mt19937_64 generator(std::random_device{}());
     const Buffer cells = Buffer::of<double>(in.rows);
-    for (double& cell : cells.span<double>()) cell = static_cast<double>(generator() >> 11) * 0x1p-53;
+    for (double& cell : cells.span<double>())
+      cell = static_cast<double>(generator() >> 11) * 0x1p-53;
     return Column::flat(in.type, in.rows, cells);
   };
   return call.finish(TypeId::Double, kernel, {.is_volatile = true});
@@ -145,7 +150,8 @@ constexpr auto functions = std::to_array<Function>({
     {"abs", "abs(x)", "The absolute value.", bind_abs},
     {"sign", "sign(x)", "-1, 0 or 1.", bind_sign},
     {"floor", "floor(x)", "Rounds down.", [](Call& call) { return bind_rounding(call, down, 1); }},
-    {"ceil ceiling", "ceil(x)", "Rounds up.", [](Call& call) { return bind_rounding(call, up, 1); }},
+    {"ceil ceiling", "ceil(x)", "Rounds up.",
+     [](Call& call) { return bind_rounding(call, up, 1); }},
     {"round", "round(x[, places])", "Rounds to the nearest, and halves away from zero.",
      [](Call& call) { return bind_rounding(call, to_nearest, 2); }},
     {"trunc", "trunc(x[, places])", "Rounds toward zero.",
@@ -169,12 +175,15 @@ constexpr auto functions = std::to_array<Function>({
      [](Call& call) { return bind_real(call, std::asin, unit_range); }},
     {"acos", "acos(x)", "The inverse cosine.",
      [](Call& call) { return bind_real(call, std::acos, unit_range); }},
-    {"atan", "atan(x)", "The inverse tangent.", [](Call& call) { return bind_real(call, std::atan); }},
+    {"atan", "atan(x)", "The inverse tangent.",
+     [](Call& call) { return bind_real(call, std::atan); }},
     {"atan2", "atan2(y, x)", "The angle of the point (x, y).", bind_atan2},
     {"degrees", "degrees(x)", "Radians as degrees.",
      [](Call& call) { return bind_real(call, [](double x) { return x * degrees_per_radian; }); }},
     {"radians", "radians(x)", "Degrees as radians.",
-     [](Call& call) { return bind_real(call, [](double x) { return x * (std::numbers::pi / 180); }); }},
+     [](Call& call) {
+       return bind_real(call, [](double x) { return x * (std::numbers::pi / 180); });
+     }},
     {"pi", "pi()", "The number 3.14159...", bind_pi},
     {"isnan", "isnan(x)", "Whether x is NaN.",
      [](Call& call) { return bind_test(call, [](double x) { return std::isnan(x); }); }},

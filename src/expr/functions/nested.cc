@@ -145,11 +145,12 @@ ExprPtr bind_list_contains(Call& call) {
 template <size_t Part>
 ExprPtr bind_map_part(Call& call) {
   require_kind(call, 1, TypeId::Map);
-  return call.finish(Type::list(call.type(0).element().fields()[Part].type), [](const Operands& in) {
-    const Column maps = in.args[0].flattened();
-    return Column::nested(in.type, in.rows, maps.cell_buffer(), maps.validity_buffer(),
-                          {field_of(maps.children()[0], Part)});
-  });
+  return call.finish(
+      Type::list(call.type(0).element().fields()[Part].type), [](const Operands& in) {
+        const Column maps = in.args[0].flattened();
+        return Column::nested(in.type, in.rows, maps.cell_buffer(), maps.validity_buffer(),
+                              {field_of(maps.children()[0], Part)});
+      });
 }
 
 Column join_lists(const Operands& in) {

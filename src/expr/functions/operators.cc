@@ -41,7 +41,10 @@ struct Multiply {
 class Overflow {
  public:
   Overflow(const Call& call, Type result)
-      : symbol_(call.name()), left_(call.type(0)), right_(call.type(1)), result_(std::move(result)) {}
+      : symbol_(call.name()),
+        left_(call.type(0)),
+        right_(call.type(1)),
+        result_(std::move(result)) {}
 
   [[noreturn, gnu::cold]] void raise(Int128 a, Int128 b) const {
     throw user_error("{} {} {} overflows {}; CAST one side to a wider type",
@@ -152,13 +155,13 @@ ExprPtr bind_negate(Call& call) {
   if (type.is_floating()) {
     return call.finish(type, per_row([](double x) { return -x; }), {.order = Order::Reversed});
   }
-  const ExprPtr negated = call.finish(
-      type, per_row([type, range = range_of(type)](Int128 x) {
-        if (range.contains(-x)) return -x;
-        throw user_error("-({}) overflows {}; CAST it to a wider type",
-                         to_text(Value::integer(type, x)), type.name());
-      }),
-      {.can_fail = type.is_integer(), .order = Order::Reversed});
+  const ExprPtr negated =
+      call.finish(type, per_row([type, range = range_of(type)](Int128 x) {
+                    if (range.contains(-x)) return -x;
+                    throw user_error("-({}) overflows {}; CAST it to a wider type",
+                                     to_text(Value::integer(type, x)), type.name());
+                  }),
+                  {.can_fail = type.is_integer(), .order = Order::Reversed});
   return is_literal && is_constant(negated) ? make_constant(negated->value) : negated;
 }
 
@@ -187,7 +190,8 @@ ExprPtr bind_multiply(Call& call) {
 }
 
 Type cast_to_real(Call& call) {
-  return cast_all(call, number_type(call, 2).id() == TypeId::Float ? TypeId::Float : TypeId::Double);
+  return cast_all(call,
+                  number_type(call, 2).id() == TypeId::Float ? TypeId::Float : TypeId::Double);
 }
 
 ExprPtr bind_divide(Call& call) {
@@ -208,22 +212,24 @@ ExprPtr bind_whole_divide(Call& call) {
   Type type = number_type(call, 2);
   if (!type.is_integer() && type != huge_integer()) {
     type = cast_to_real(call);
-    return call.finish(
-        type, per_row([](double a, double b) { return b == 0 ? std::nullopt : std::optional(a / b); }),
-        scaling(call, 0));
+    return call.finish(type, per_row([](double a, double b) {
+                         return b == 0 ? std::nullopt : std::optional(a / b);
+                       }),
+                       scaling(call, 0));
   }
   cast_all(call, type);
   Traits traits = scaling(call, 0);
   traits.can_fail = traits.order != Order::Kept;
-  return call.finish(
-      type,
-      needs_128_bits(type) ? whole_quotient<Int128>(call, type) : whole_quotient<int64_t>(call, type),
-      std::move(traits));
+  return call.finish(type,
+                     needs_128_bits(type) ? whole_quotient<Int128>(call, type)
+                                          : whole_quotient<int64_t>(call, type),
+                     std::move(traits));
 }
 
 template <class T>
 Kernel whole_remainder() {
-  return per_row([](T a, T b) { return b == 0 ? std::nullopt : std::optional(b == -1 ? 0 : a % b); });
+  return per_row(
+      [](T a, T b) { return b == 0 ? std::nullopt : std::optional(b == -1 ? 0 : a % b); });
 }
 
 ExprPtr bind_remainder(Call& call) {
@@ -285,12 +291,12 @@ ExprPtr bind_concatenate(Call& call) {
   };
   if (both_fit(TypeId::List)) return bind_list_concat(call);
   const Type type = cast_all(call, both_fit(TypeId::Blob) ? TypeId::Blob : TypeId::Varchar);
-  return call.finish(type,
-                     per_row([room = std::string()](std::string_view a, std::string_view b) mutable {
-                       check_string_size(a.size() + b.size());
-                       return std::string_view(room.assign(a).append(b));
-                     }),
-                     {.is_costly = true});
+  return call.finish(
+      type, per_row([room = std::string()](std::string_view a, std::string_view b) mutable {
+        check_string_size(a.size() + b.size());
+        return std::string_view(room.assign(a).append(b));
+      }),
+      {.is_costly = true});
 }
 
 constexpr auto functions = std::to_array<Function>({
@@ -300,7 +306,8 @@ constexpr auto functions = std::to_array<Function>({
     {"*", "a * b", "Multiplies numbers, or an interval by a number.", bind_multiply},
     {"/", "a / b", "Divides in floating point, so that dividing by zero gives inf or nan.",
      bind_divide},
-    {"//", "a // b", "Divides integers toward zero. Dividing by zero gives NULL.", bind_whole_divide},
+    {"//", "a // b", "Divides integers toward zero. Dividing by zero gives NULL.",
+     bind_whole_divide},
     {"% mod", "a % b", "The remainder, with the sign of a. NULL if b is an exact zero.",
      bind_remainder},
     {"^ ** pow power", "a ^ b", "Raises a to the power b, as a DOUBLE.", bind_power},

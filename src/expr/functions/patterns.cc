@@ -39,7 +39,8 @@ Traits prefix_traits(Text prefix, PrefixIs role) {
 ExprPtr bind_starts_with(Call& call) {
   call.require({TypeId::Varchar, TypeId::Varchar});
   const std::string* prefix = constant_text(call.args[1]);
-  return call.finish(TypeId::Boolean, per_row([](Text s, Text start) { return s.starts_with(start); }),
+  return call.finish(TypeId::Boolean,
+                     per_row([](Text s, Text start) { return s.starts_with(start); }),
                      prefix_traits(prefix != nullptr ? Text(*prefix) : "", PrefixIs::Enough));
 }
 
@@ -118,7 +119,8 @@ constexpr auto functions = std::to_array<Function>({
     {"ilike", "s ILIKE pattern [ESCAPE e]", "LIKE without regard to case.", bind_ilike},
     {"contains", "contains(s, part)", "Whether part occurs in a string, or is in a list.",
      bind_contains},
-    {"starts_with prefix", "starts_with(s, start)", "Whether s starts with start.", bind_starts_with},
+    {"starts_with prefix", "starts_with(s, start)", "Whether s starts with start.",
+     bind_starts_with},
     {"ends_with suffix", "ends_with(s, end)", "Whether s ends with end.", bind_ends_with},
 });
 

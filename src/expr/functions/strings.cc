@@ -44,12 +44,14 @@ ExprPtr bind_case(Call& call, LetterCase wanted) {
 ExprPtr bind_substring(Call& call) {
   if (call.accept({varchar, bigint})) {
     return finish_costly(call, varchar, per_row([](Text s, int64_t start) {
-                           return characters(s, start + (start < 0 ? count_characters(s) : -1), far);
+                           return characters(s, start + (start < 0 ? count_characters(s) : -1),
+                                             far);
                          }));
   }
   call.require({varchar, bigint, bigint});
   return finish_costly(call, varchar, per_row([](Text s, int64_t start, int64_t count) {
-                         const int64_t from = bounded(start) + (start < 0 ? count_characters(s) : -1);
+                         const int64_t from =
+                             bounded(start) + (start < 0 ? count_characters(s) : -1);
                          const int64_t to = from + bounded(count);
                          return characters(s, std::min(from, to), std::max(from, to));
                        }));
@@ -65,7 +67,8 @@ ExprPtr bind_left(Call& call) {
 ExprPtr bind_right(Call& call) {
   call.require({varchar, bigint});
   return finish_costly(call, varchar, per_row([](Text s, int64_t count) {
-                         return characters(s, (count < 0 ? 0 : count_characters(s)) - bounded(count), far);
+                         return characters(
+                             s, (count < 0 ? 0 : count_characters(s)) - bounded(count), far);
                        }));
 }
 
@@ -156,9 +159,9 @@ ExprPtr bind_split_part(Call& call) {
                          if (index < 0) {
                            ++index;
                            for_each_piece(s, separator, [&](Text /*piece*/) {
-++index;
-return true;
-});
+                             ++index;
+                             return true;
+                           });
                          }
                          Text part;
                          if (index <= 0) return part;
@@ -254,7 +257,8 @@ ExprPtr bind_chr(Call& call) {
   call.require({bigint});
   return call.finish(varchar, per_row([](int64_t code_point) {
                        std::string character = character_of(code_point);
-                       if (character.empty()) throw user_error("no character has the code point {}", code_point);
+                       if (character.empty())
+                         throw user_error("no character has the code point {}", code_point);
                        return character;
                      }),
                      {.can_fail = true});
@@ -263,7 +267,8 @@ ExprPtr bind_chr(Call& call) {
 constexpr auto functions = std::to_array<Function>({
     {"length len char_length character_length", "length(s)",
      "The number of characters, or of a list's elements.", bind_length},
-    {"strlen octet_length", "strlen(s)", "The number of bytes in a string or blob.", bind_byte_length},
+    {"strlen octet_length", "strlen(s)", "The number of bytes in a string or blob.",
+     bind_byte_length},
     {"lower lcase", "lower(s)", "In lower case.",
      [](Call& call) { return bind_case(call, LetterCase::Lower); }},
     {"upper ucase", "upper(s)", "In upper case.",

@@ -39,7 +39,8 @@ ExprPtr bind_scale(Call& call) {
   const bool divides = call.name() == "/";
   if (!divides && call.type(1).id() == TypeId::Interval) std::swap(call.args[0], call.args[1]);
   if (!divides && call.type(1).is_integer() && call.accept({TypeId::Interval, TypeId::Int64})) {
-    return call.finish(TypeId::Interval, per_row([](Interval x, int64_t n) { return scaled(x, n); }),
+    return call.finish(TypeId::Interval,
+                       per_row([](Interval x, int64_t n) { return scaled(x, n); }),
                        {.can_fail = true});
   }
   call.require({TypeId::Interval, TypeId::Double});
@@ -55,7 +56,8 @@ ExprPtr bind_add_days(Call& call, int sign) {
   return call.finish(TypeId::Date, per_row([sign](int64_t date, int64_t days) {
                        if (is_infinite(date, infinite_date)) return date;
                        date += sign * days;
-                       if (std::abs(date) >= infinite_date) throw user_error("the date is out of range");
+                       if (std::abs(date) >= infinite_date)
+                         throw user_error("the date is out of range");
                        return date;
                      }),
                      {.can_fail = true, .order = Order::Kept});
@@ -89,9 +91,8 @@ ExprPtr bind_difference(Call& call) {
   const auto common = common_type_of(call.args);
   if (!common) call.reject();
   const size_t subject = is_constant(call.args[0]) ? 1 : 0;
-  Traits traits{.can_fail = true,
-                .order = subject == 0 ? Order::Kept : Order::Reversed,
-                .subject = subject};
+  Traits traits{
+      .can_fail = true, .order = subject == 0 ? Order::Kept : Order::Reversed, .subject = subject};
   call.require({common->id(), common->id()});
   if (common->id() == TypeId::Date) {
     return call.finish(TypeId::Int64, per_row([](int64_t a, int64_t b) { return a - b; }),
@@ -109,7 +110,8 @@ ExprPtr bind_difference(Call& call) {
                        if (a < b) std::swap(a, b);
                        const int64_t start = zone.to_wall_time(b);
                        const Int128 days = (Int128{zone.to_wall_time(a)} - start) / micros_per_day;
-                       if (days > 0) b = zone.to_instant(checked_timestamp(start + (days * micros_per_day)));
+                       if (days > 0)
+                         b = zone.to_instant(checked_timestamp(start + (days * micros_per_day)));
                        return checked_interval(0, sign * days, sign * (Int128{a} - b));
                      }),
                      std::move(traits));

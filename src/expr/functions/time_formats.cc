@@ -150,7 +150,8 @@ void append_field(std::string& out, const Step& step, const Moment& time, Text z
       const int64_t number = number_for(step.letter, time);
       const int width = step.is_padded && number >= 0 ? width_of(step.letter) : 1;
       if (number < 0) out += '-';
-      out.append(room.data(), write_digits(room.data(), static_cast<uint64_t>(std::abs(number)), width));
+      out.append(room.data(),
+                 write_digits(room.data(), static_cast<uint64_t>(std::abs(number)), width));
   }
 }
 
@@ -161,7 +162,8 @@ ExprPtr finish_formatting(Call& call, const Value& format) {
   const bool is_zoned = call.type(0).id() == TypeId::TimestampTz;
   const std::string zone_name = is_zoned ? call.context.time_zone : "";
   TimeZone zone = is_zoned ? TimeZone::named(zone_name) : TimeZone();
-  const auto write = [=, steps = steps_of(format), per_second = units_per_second(call.type(0).unit()),
+  const auto write = [=, steps = steps_of(format),
+                      per_second = units_per_second(call.type(0).unit()),
                       room = std::string()](int64_t units) mutable {
     if (is_infinite(units)) return Text(units < 0 ? "-infinity" : "infinity");
     Moment time{.nanos = floor_modulo(units, per_second) * (nanos_per_second / per_second),
@@ -299,20 +301,23 @@ ExprPtr bind_strptime(Call& call, OnFailure on_failure) {
       return step.is_specifier && letters.find(step.letter) != Text::npos;
     });
   };
-  if (uses("GUVW")) throw user_error("{} cannot read week numbers; read a month and day", call.name());
+  if (uses("GUVW"))
+    throw user_error("{} cannot read week numbers; read a month and day", call.name());
   const bool throws = on_failure == OnFailure::Throw;
   const auto read = [steps, throws](Text s, Text format) {
     const auto time = TimeReader(s).read(steps);
     if (time || !throws) return time;
-    throw user_error("cannot read '{}' with the format '{}'; try_strptime gives NULL for such values",
-                     abbreviated(s), abbreviated(format));
+    throw user_error(
+        "cannot read '{}' with the format '{}'; try_strptime gives NULL for such values",
+        abbreviated(s), abbreviated(format));
   };
   return call.finish(uses("zZ") ? TypeId::TimestampTz : TypeId::Timestamp, per_row(read),
                      {.can_fail = throws, .is_costly = true});
 }
 
 constexpr auto functions = std::to_array<Function>({
-    {"strftime", "strftime(time, format)", "Writes a date or timestamp by a format.", bind_strftime},
+    {"strftime", "strftime(time, format)", "Writes a date or timestamp by a format.",
+     bind_strftime},
     {"strptime", "strptime(s, format)",
      "Reads a TIMESTAMP by a format, or a TIMESTAMPTZ if that has %z or %Z.",
      [](Call& call) { return bind_strptime(call, OnFailure::Throw); }},
