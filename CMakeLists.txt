@@ -22,21 +22,29 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 
+# Parsing the standard headers takes as long as compiling most files, so it is done once.
+set(standard_headers <algorithm> <array> <atomic> <charconv> <chrono> <cmath> <condition_variable>
+  <cstring> <deque> <functional> <map> <memory> <mutex> <numeric> <optional> <set> <span> <string>
+  <unordered_map> <variant> <vector>)
+
 # Defines riffle_NAME from the sources under the current folder, linked to the other arguments.
 function(riffle_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
   add_library(riffle_${name} STATIC ${sources})
   target_link_libraries(riffle_${name} PUBLIC ${ARGN})
+  if(name STREQUAL base)
+    target_precompile_headers(riffle_base PRIVATE ${standard_headers})
+  else()
+    target_precompile_headers(riffle_${name} REUSE_FROM riffle_base)
+  endif()
 endfunction()
 
 # In the order of a query's life. Each depends only on those before it.
 foreach(folder base columns expr syntax storage catalog plan exec api cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
 
-if(RIFFLE_PYTHON AND EXISTS ${PROJECT_SOURCE_DIR}/python/CMakeLists.txt)
+if(RIFFLE_PYTHON)
   add_subdirectory(python)
 endif()
 if(RIFFLE_TESTS)

@@ -45,6 +45,8 @@ def builtin_headers(compiler: str) -> str:
 def flags_of(source: Path) -> list[str]:
     command = compile_commands()[source]
     flags = command[1 : command.index("-o")]
+    if "-include" in flags:  # Clang cannot read GCC's precompiled headers.
+        del flags[flags.index("-include") : flags.index("-include") + 2]
     return [*flags, *PORTABLE, "-idirafter", builtin_headers(command[0])]
 
 

@@ -23,9 +23,7 @@ struct Interval {
   int64_t micros = 0;
 
   /// Intervals compare by this, with 30 days to a month.
-  Int128 total_micros() const {
-    return (Int128{months} * 30 + days) * 86'400'000'000 + micros;
-  }
+  Int128 total_micros() const { return (Int128{months} * 30 + days) * 86'400'000'000 + micros; }
   bool operator==(const Interval& other) const = default;
 };
 

@@ -7,6 +7,12 @@
 
 namespace riffle {
 
+Column::Column(const Column& other) = default;
+Column::Column(Column&& other) noexcept = default;
+Column& Column::operator=(const Column& other) = default;
+Column& Column::operator=(Column&& other) noexcept = default;
+Column::~Column() = default;
+
 Column Column::flat(Type type, size_t size, Buffer cells, Buffer validity, StringHeap heap) {
   Column column;
   column.type_ = std::move(type);
@@ -101,6 +107,13 @@ Batch Batch::slice(size_t offset, size_t size) const {
   part.columns.reserve(columns.size());
   for (const Column& column : columns) part.columns.push_back(column.slice(offset, size));
   return part;
+}
+
+Batch Batch::select(std::span<const size_t> positions) const {
+  Batch selected{.rows = rows};
+  selected.columns.reserve(positions.size());
+  for (const size_t position : positions) selected.columns.push_back(columns[position]);
+  return selected;
 }
 
 }  // namespace riffle

@@ -32,6 +32,12 @@ enum class Encoding : uint8_t {
 class Column {
  public:
   Column() = default;
+  // Out of line: inlined wherever they are used, these slow the build a good deal.
+  Column(const Column& other);
+  Column(Column&& other) noexcept;
+  Column& operator=(const Column& other);
+  Column& operator=(Column&& other) noexcept;
+  ~Column();
 
   /// `validity` has a byte for each row, 0 for NULL and 1 otherwise, or is empty if none is NULL.
   static Column flat(Type type, size_t size, Buffer cells, Buffer validity = {},
@@ -101,6 +107,8 @@ struct Batch {
   size_t rows = 0;
 
   Batch slice(size_t offset, size_t size) const;
+  /// The columns at `positions`.
+  Batch select(std::span<const size_t> positions) const;
 };
 
 }  // namespace riffle

@@ -18,7 +18,8 @@ void compare_present(const Column& flat, const Value& limit, Direction direction
       out[row] = holds(comparison, compare(flat.value(row), limit, direction)) ? 1 : 0;
     }
   } else {
-    if (direction.descending) comparison = ties_pass ? Comparison::GreaterEqual : Comparison::Greater;
+    if (direction.descending)
+      comparison = ties_pass ? Comparison::GreaterEqual : Comparison::Greater;
     visit_cell(flat.type(), [&]<class T>() {
       compare_to_constant(flat.cells<T>(), flat.size(), comparison, limit.cell<T>(), out);
     });

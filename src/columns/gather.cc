@@ -185,7 +185,8 @@ Column take(const Column& column, Rows rows) {
   }
   const Type& type = column.type();
   Buffer validity;
-  if (column.validity() != nullptr) validity = unless_all_valid(gathered(column.validity(), 1, rows));
+  if (column.validity() != nullptr)
+    validity = unless_all_valid(gathered(column.validity(), 1, rows));
   Buffer cells;
   if (type.id() != TypeId::Struct) cells = gathered(column.cells<uint8_t>(), type.width(), rows);
   if (!type.is_nested()) {
@@ -248,7 +249,8 @@ Batch concatenate(std::span<const Batch> parts) {
 
 Column compact(const Column& column) {
   const size_t size = column.size();
-  if (column.encoding() == Encoding::Constant) return Column::repeated(compact(column.base()), size);
+  if (column.encoding() == Encoding::Constant)
+    return Column::repeated(compact(column.base()), size);
   // Codes stay where they and their dictionary are smaller than flat cells would be.
   if (!column.is_flat() && held_bytes(column.base()) <= size * sizeof(uint64_t)) {
     return Column::coded(column.dictionary(), size,
@@ -267,6 +269,22 @@ Column compact(const Column& column) {
 
 Batch compact(const Batch& batch) {
   return map_columns(batch, batch.rows, [](const Column& column) { return compact(column); });
+}
+
+void copy_bytes(std::span<const StringRef> strings, char* out) {
+  // Sorted strings lie scattered, so each is asked for well before it is copied.
+  constexpr size_t lead = 16;
+  constexpr size_t stride = Buffer::padding;
+  for (size_t i = 0; i < strings.size(); ++i) {
+    const StringRef& ahead = strings[std::min(i + lead, strings.size() - 1)];
+    __builtin_prefetch(ahead.data());
+    __builtin_prefetch(ahead.data() + stride - 1);
+    const char* from = strings[i].data();
+    const size_t size = strings[i].size();
+    std::memcpy(out, from, stride);
+    if (size > stride) std::memcpy(out + stride, from + stride, size - stride);
+    out += size;
+  }
 }
 
 size_t held_bytes(const Column& column) {

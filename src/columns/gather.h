@@ -46,6 +46,9 @@ Batch concatenate(std::span<const Batch> parts);
 Column compact(const Column& column);
 Batch compact(const Batch& batch);
 
+/// Writes the strings' bytes end to end. May write Buffer::padding bytes past them.
+void copy_bytes(std::span<const StringRef> strings, char* out);
+
 /// The bytes that the rows keep alive.
 size_t held_bytes(const Column& column);
 size_t held_bytes(const Batch& batch);

@@ -1,7 +1,8 @@
 #pragma once
 
 // SIMD loops, dispatched at run time to the best instructions that the processor has. Inputs and
-// outputs must lie in Buffers: a loop may read and write up to Buffer::padding bytes past their end.
+// outputs must lie in Buffers: a loop may read and write up to Buffer::padding bytes past their
+// end.
 
 #include <cstddef>
 #include <cstdint>

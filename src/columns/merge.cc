@@ -37,8 +37,9 @@ RowList merged_order(const Batch& rows, const Ordering& ordering, std::span<cons
 
   const Buffer buffer = Buffer::of<uint64_t>(rows.rows);
   auto* words = buffer.data<uint64_t>();
-  const KeyPosition rest = KeyEncoder(rows, ordering)
-                               .encode(nullptr, rows.rows, {}, ExactTree::word_bits(ends.size()), words);
+  const KeyPosition rest =
+      KeyEncoder(rows, ordering)
+          .encode(nullptr, rows.rows, {}, ExactTree::word_bits(ends.size()), words);
   undecided = std::span(ordering).subspan(rest.key);
   const RowList order(rows.rows);
   if (undecided.empty()) {
@@ -82,15 +83,22 @@ Merge::Merge(std::vector<SortedRun> runs) {
 }
 
 SortedRun Merge::next(size_t most) {
-  if (stretches_.empty()) {
-    const size_t size = std::min(most, order_.size() - next_);
-    return {take(rows_, Rows(order_).subspan(std::exchange(next_, next_ + size), size)), ordering_};
-  }
+  if (stretches_.empty()) return {take(rows_, next_rows(most)), ordering_};
   SortedRun& stretch = stretches_.front();
   SortedRun block = stretch.slice(0, std::min(most, stretch.size()));
   stretch = stretch.slice(block.size(), stretch.size() - block.size());
   if (stretch.size() == 0) stretches_.pop_front();
   return block;
+}
+
+Batch Merge::next(size_t most, std::span<const size_t> positions) {
+  if (stretches_.empty()) return take(rows_.select(positions), next_rows(most));
+  return next(most).rows().select(positions);
+}
+
+Rows Merge::next_rows(size_t most) {
+  const size_t size = std::min(most, order_.size() - next_);
+  return Rows(order_).subspan(std::exchange(next_, next_ + size), size);
 }
 
 }  // namespace riffle

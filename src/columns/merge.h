@@ -19,8 +19,12 @@ class Merge {
 
   /// The next rows: at least one and at most `most`. Must not be done().
   SortedRun next(size_t most);
+  /// The same, but only the columns at `positions`.
+  Batch next(size_t most, std::span<const size_t> positions);
 
  private:
+  Rows next_rows(size_t most);
+
   /// Runs that follow one another, which need no merging.
   std::deque<SortedRun> stretches_;
 

@@ -4,6 +4,12 @@
 
 namespace riffle {
 
+Value::Value(const Value& other) = default;
+Value::Value(Value&& other) noexcept = default;
+Value& Value::operator=(const Value& other) = default;
+Value& Value::operator=(Value&& other) noexcept = default;
+Value::~Value() = default;
+
 bool Value::is_nan() const {
   const double* number = std::get_if<double>(&data_);
   return number != nullptr && std::isnan(*number);

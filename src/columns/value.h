@@ -15,6 +15,12 @@ class Value {
  public:
   /// A NULL.
   explicit Value(Type type = {}) : type_(std::move(type)) {}
+  // Out of line: inlined wherever they are used, these slow the build a good deal.
+  Value(const Value& other);
+  Value(Value&& other) noexcept;
+  Value& operator=(const Value& other);
+  Value& operator=(Value&& other) noexcept;
+  ~Value();
 
   /// For every type held as an integer: also booleans, decimals, dates, times and timestamps.
   static Value integer(Type type, Int128 number) { return {std::move(type), number}; }

@@ -129,6 +129,9 @@ struct PlanNode {
   /// Except for a Project, any selection of the columns that the step has.
   std::vector<PlanColumn> output;
 
+  /// The OFFSET and LIMIT of a step that can have them.
+  std::optional<RowWindow> window() const;
+
   /// Every expression of the step, to read or to replace.
   std::vector<ExprPtr*> exprs();
 

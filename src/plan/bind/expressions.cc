@@ -17,10 +17,8 @@ namespace {
 constexpr size_t max_row_values = 64;
 
 /// Functions that SQL calls without brackets, unless a column has the name.
-constexpr auto bare_functions = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"current_date", "current_date"},
-    {"current_timestamp", "now"},
-});
+constexpr auto bare_functions = std::to_array<std::string_view>(
+    {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"});
 
 constexpr auto aggregate_functions = std::to_array<std::string_view>({"any_value",
                                                                       "approx_count_distinct",
@@ -137,9 +135,9 @@ class ExprBinder {
 
   ExprPtr bind_form(const ast::ColumnRef& column, const ast::Expr& /*expr*/) const {
     const ast::Name& name = column.parts[0];
-    for (const auto& [word, function] : bare_functions) {
+    for (const std::string_view word : bare_functions) {
       if (column.parts.size() == 1 && same_name(name.text, word) && !scope_.has(word)) {
-        return make_call(function, {}, context_);
+        return make_call(word, {}, context_);
       }
     }
     return scope_.resolve(column.parts);

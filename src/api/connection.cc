@@ -1,0 +1,63 @@
+#include "riffle/connection.h"
+
+#include <arrow/table.h>
+
+#include <utility>
+
+#include "api/session.h"
+#include "base/arrow_status.h"
+#include "columns/arrow_import.h"
+#include "syntax/parser.h"
+
+namespace riffle {
+
+class Connection::Impl : public Session {};
+
+Connection::Connection(const std::map<std::string, std::string>& settings)
+    : impl_(std::make_shared<Impl>()) {
+  for (const auto& [name, value] : settings) impl_->set(name, value);
+}
+
+Connection::Connection(Connection&& other) noexcept = default;
+Connection& Connection::operator=(Connection&& other) noexcept = default;
+Connection::~Connection() = default;
+
+void Connection::register_table(const std::string& name, const std::string& path) {
+  at_edge([&] { impl_->catalog().register_path(name, path); });
+}
+
+void Connection::register_table(const std::string& name,
+                                const std::shared_ptr<arrow::Table>& rows) {
+  at_edge([&] {
+    if (!rows) throw user_error("cannot register a null table as \"{}\"", name);
+    Schema schema = from_arrow(*rows->schema());
+    std::vector<Batch> batches;
+    arrow::TableBatchReader reader(*rows);
+    while (const auto batch = check(reader.Next())) batches.push_back(from_arrow(*batch));
+    impl_->catalog().register_rows(name, std::move(schema), std::move(batches));
+  });
+}
+
+Result Connection::sql(std::string_view text,
+                       const std::vector<std::shared_ptr<arrow::Scalar>>& parameters,
+                       Watcher watcher) {
+  return at_edge([&] {
+    try {
+      std::vector<Value> values;
+      for (const auto& scalar : parameters)
+        values.push_back(scalar ? from_arrow(*scalar) : Value());
+      Result::Impl result;
+      for (const ast::Statement& statement : parse_sql(text)) {
+        while (result.rows && result.rows->next()) {
+        }
+        result = impl_->run(statement, values, watcher);
+      }
+      if (!result.rows) throw user_error("the query is empty");
+      return Result(std::make_unique<Result::Impl>(std::move(result)));
+    } catch (const PlacedError& error) {
+      throw error.shown_in(text);
+    }
+  });
+}
+
+}  // namespace riffle

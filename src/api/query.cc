@@ -1,0 +1,122 @@
+#include "api/query.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "columns/arrow_export.h"
+#include "exec/compiler.h"
+
+namespace riffle {
+namespace {
+
+constexpr int64_t watch_interval_micros = 50'000;
+
+}  // namespace
+
+Query::Query(Settings settings, std::shared_ptr<MemoryBudget> budget,
+             std::shared_ptr<ThreadPool> pool, Watcher watcher)
+    : pool_(std::move(pool)),
+      watcher_(std::move(watcher)),
+      context_(std::move(settings), std::move(budget)),
+      schema_(to_arrow(Schema(), context_.settings.time_zone)) {}
+
+void Query::check_stop() {
+  if (std::this_thread::get_id() == maker_) ask_watcher();
+  context_.stop.check();
+}
+
+void Query::start(Plan plan) {
+  check_stop();
+  plan_ = std::move(plan);
+  Schema fields;
+  for (const PlanColumn& column : plan_->output) fields.push_back({column.name, column.type});
+  schema_ = to_arrow(fields, context_.settings.time_zone);
+  queue_ = std::make_shared<ResultQueue>(schema_, context_);
+  const Profiled<Sink> result{.op = queue_, .profile = &profile_.add("result", *plan_)};
+  execution_.emplace(compile(plan_, result, context_, profile_), context_, profile_, *pool_,
+                     static_cast<Waker&>(*this));
+}
+
+std::shared_ptr<arrow::RecordBatch> Query::next() {
+  while (execution_ && !is_consumed_) {
+    try {
+      ask_watcher();
+      // Rows that were ready by the deadline are still good after it.
+      if (context_.stop.reason() != nullptr || !execution_->has_ended()) context_.stop.check();
+    } catch (...) {
+      context_.stop.raise(to_error(std::current_exception()));
+      end();
+      throw;
+    }
+    auto taken = queue_->take(*this);
+    if (auto* item = std::get_if<ResultQueue::Item>(&taken)) {
+      profile_.operators.front().rows_out += static_cast<uint64_t>(item->batch->num_rows());
+      // A batch that was taken while another thread closed the result may not be the next one.
+      if (context_.stop.reason() == nullptr) return std::move(item->batch);
+    } else if (std::holds_alternative<Blocked>(taken)) {
+      wait();
+    } else if (context_.stop.reason() == nullptr) {
+      is_consumed_ = true;
+    }
+  }
+  end();
+  return nullptr;
+}
+
+void Query::close() {
+  context_.stop.raise({ErrorKind::Interrupted, "the result was closed"});
+  end();
+  wake();
+}
+
+int64_t Query::elapsed_micros() const {
+  const int64_t ended = ended_micros_;
+  return ended >= 0 ? ended : context_.stop.elapsed_micros();
+}
+
+void Query::wake() {
+  const std::scoped_lock lock(mutex_);
+  is_woken_ = true;
+  woken_.notify_one();
+}
+
+void Query::wait() {
+  std::unique_lock lock(mutex_);
+  woken_.wait_for(lock, std::chrono::microseconds(watch_interval_micros),
+                  [&] { return is_woken_; });
+  is_woken_ = false;
+}
+
+void Query::ask_watcher() {
+  const int64_t now = context_.stop.elapsed_micros();
+  if (!watcher_ || now - last_watched_micros_ < watch_interval_micros) return;
+  last_watched_micros_ = now;
+  if (!watcher_(progress()))
+    context_.stop.raise({ErrorKind::Interrupted, "the query was interrupted"});
+}
+
+double Query::progress() const {
+  double sum = 0;
+  int steps = 0;
+  for (const OperatorProfile& op : profile_.operators) {
+    const uint64_t done = op.emits_all_rows ? op.rows_out : op.work_done;
+    const uint64_t total = op.emits_all_rows ? op.rows_in + 1 : op.work_total.load();
+    if (total == 0) continue;
+    sum += std::min(1.0, static_cast<double>(done) / static_cast<double>(total));
+    ++steps;
+  }
+  return steps == 0 ? 0 : sum / steps;
+}
+
+void Query::end() {
+  if (execution_) {
+    execution_->stop();
+    queue_->clear();
+  }
+  context_.spill.close();
+  int64_t running = -1;
+  ended_micros_.compare_exchange_strong(running, context_.stop.elapsed_micros());
+}
+
+}  // namespace riffle

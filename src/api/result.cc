@@ -1,0 +1,39 @@
+#include "riffle/result.h"
+
+#include <arrow/table.h>
+
+#include <utility>
+#include <vector>
+
+#include "api/report.h"
+#include "api/result_impl.h"
+#include "base/arrow_status.h"
+
+namespace riffle {
+
+Result::Result(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+Result::Result(Result&& other) noexcept = default;
+Result& Result::operator=(Result&& other) noexcept = default;
+Result::~Result() = default;
+
+std::shared_ptr<arrow::Schema> Result::schema() const { return impl_->rows->schema(); }
+
+std::shared_ptr<arrow::RecordBatch> Result::next() {
+  return at_edge([&] { return impl_->rows->next(); });
+}
+
+std::shared_ptr<arrow::Table> Result::to_table() {
+  return at_edge([&] {
+    std::vector<std::shared_ptr<arrow::RecordBatch>> batches;
+    while (auto batch = next()) batches.push_back(std::move(batch));
+    return check(arrow::Table::FromRecordBatches(schema(), batches));
+  });
+}
+
+void Result::close() { impl_->rows->close(); }
+
+std::string Result::profile() const {
+  return at_edge([&] { return profile_json(*impl_->measured); });
+}
+
+}  // namespace riffle

@@ -1,0 +1,33 @@
+#include "api/result_queue.h"
+
+#include <arrow/util/byte_size.h>
+
+#include <utility>
+
+#include "base/byte_size.h"
+#include "columns/arrow_export.h"
+#include "exec/operators/handoff.h"
+
+namespace riffle {
+
+ResultQueue::ResultQueue(std::shared_ptr<arrow::Schema> schema, const QueryContext& context)
+    : schema_(std::move(schema)),
+      max_bytes_(context.settings.max_result_size),
+      queue_(context.lanes(), queue_bytes(context)) {}
+
+void ResultQueue::accept(size_t lane, Piece piece) {
+  if (piece.batch.rows == 0) return queue_.put(lane, piece, std::nullopt, 0);
+  std::shared_ptr<arrow::RecordBatch> batch = to_arrow(piece.batch, schema_);
+  const auto bytes = static_cast<size_t>(arrow::util::TotalBufferSize(*batch));
+  if (max_bytes_ && (bytes_ += bytes) > *max_bytes_) {
+    throw resource_error(
+        "the result is larger than the max_result_size of {}; add a LIMIT, select fewer columns, "
+        "or raise max_result_size",
+        format_bytes(*max_bytes_));
+  }
+  // Arrow's own structures outweigh the rows of a small batch.
+  const size_t held = bytes + 512 * (1 + piece.batch.columns.size());
+  queue_.put(lane, piece, Item{.batch = std::move(batch), .memory = Reservation(held)}, held);
+}
+
+}  // namespace riffle

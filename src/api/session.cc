@@ -1,0 +1,135 @@
+#include "api/session.h"
+
+#include <chrono>
+#include <utility>
+
+#include "api/report.h"
+#include "base/overloaded.h"
+#include "columns/builder.h"
+#include "expr/cast.h"
+#include "plan/explain.h"
+#include "plan/optimizer.h"
+
+namespace riffle {
+namespace {
+
+int64_t wall_clock_micros() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<std::chrono::microseconds>(now).count();
+}
+
+/// Runs `body`, and points any error at `span`.
+template <class Body>
+auto placed_at(SourceSpan span, const Body& body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    throw PlacedError(span, error.what());
+  }
+}
+
+}  // namespace
+
+Session::Session()
+    : budget_(std::make_shared<MemoryBudget>(settings_.memory_limit)),
+      pool_(std::make_shared<ThreadPool>(settings_.threads)) {}
+
+void Session::set(const std::string& name, const std::optional<std::string>& value) {
+  const std::scoped_lock lock(mutex_);
+  Settings changed = settings_;
+  if (value) {
+    changed.set(name, *value);
+  } else {
+    changed.reset(name);
+  }
+  check_time_zone(changed.time_zone);
+  settings_ = std::move(changed);
+  budget_->set_limit(settings_.memory_limit);
+  pool_->resize(settings_.threads);
+}
+
+Result::Impl Session::run(const ast::Statement& statement, std::span<const Value> parameters,
+                          const Watcher& watcher) {
+  const std::shared_ptr<Query> query = make_query(watcher);
+  QueryContext& context = query->context();
+  const ListingContext listing{
+      .pool = *pool_, .counters = context.counters, .check_stop = [&] { query->check_stop(); }};
+  const ExprContext exprs{.now_micros = wall_clock_micros(),
+                          .time_zone = context.settings.time_zone};
+  ColumnIds ids;
+  const BoundStatement bound = bind(statement, {.catalog = catalog_,
+                                                .listing = listing,
+                                                .exprs = exprs,
+                                                .parameters = parameters,
+                                                .ids = ids});
+  const auto optimized = [&](const Plan& plan) {
+    return optimize(plan, {.settings = context.settings, .ids = ids, .counters = context.counters});
+  };
+
+  const Overloaded rows_of{[&](const BoundQuery& select) {
+                             query->start(optimized(select.plan));
+                             return query;
+                           },
+                           [&](const BoundExplain& explained) {
+                             const Plan plan = optimized(explained.plan);
+                             if (!explained.analyze) return show({"plan"}, {explain(plan)});
+                             query->start(plan);
+                             while (query->next()) {
+                             }
+                             return show({"plan"}, {explain_run(plan, *query)});
+                           },
+                           [&](const BoundSet& setting) {
+                             placed_at(setting.name_span,
+                                       [&] { set(setting.name, setting.value); });
+                             return query;
+                           },
+                           [&](const BoundShow& shown) { return show_settings(shown); }};
+  Result::Impl result{.rows = std::visit(rows_of, bound), .measured = query};
+  if (result.rows != query) query->close();
+  return result;
+}
+
+Settings Session::settings() {
+  const std::scoped_lock lock(mutex_);
+  return settings_;
+}
+
+std::shared_ptr<Query> Session::make_query(const Watcher& watcher) {
+  return std::make_shared<Query>(settings(), budget_, pool_, watcher);
+}
+
+std::shared_ptr<Query> Session::show(const std::vector<std::string>& names,
+                                     const std::vector<std::vector<std::string>>& columns) {
+  Schema schema;
+  Batch batch{.rows = columns[0].size()};
+  for (size_t i = 0; i < names.size(); ++i) {
+    std::vector<Value> values;
+    for (const std::string& cell : columns[i]) values.push_back(Value::varchar(cell));
+    schema.push_back({.name = names[i], .type = TypeId::Varchar});
+    batch.columns.push_back(column_of(TypeId::Varchar, values));
+  }
+  // Under the default settings, so that a user can always see the limit that is in the way.
+  const Settings defaults;
+  auto query = std::make_shared<Query>(
+      defaults, std::make_shared<MemoryBudget>(defaults.memory_limit), pool_, Watcher());
+  ColumnIds ids;
+  query->start(make_scan(snapshot_of_rows("text", std::move(schema), {batch}), ids));
+  return query;
+}
+
+std::shared_ptr<Query> Session::show_settings(const BoundShow& statement) {
+  if (statement.name) {
+    const SettingInfo info =
+        placed_at(statement.name_span, [&] { return describe(settings(), *statement.name); });
+    return show({info.name}, {{info.value}});
+  }
+  std::vector<std::vector<std::string>> columns(3);
+  for (const SettingInfo& info : describe(settings())) {
+    columns[0].push_back(info.name);
+    columns[1].push_back(info.value);
+    columns[2].push_back(info.description);
+  }
+  return show({"name", "value", "description"}, columns);
+}
+
+}  // namespace riffle

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "api/result_impl.h"
+#include "catalog/catalog.h"
+#include "plan/binder.h"
+
+namespace riffle {
+
+/// What a connection holds, and how it runs one statement. Safe to share among threads.
+class Session {
+ public:
+  Session();
+
+  Catalog& catalog() { return catalog_; }
+
+  /// With no value, restores the default.
+  void set(const std::string& name, const std::optional<std::string>& value);
+
+  Result::Impl run(const ast::Statement& statement, std::span<const Value> parameters,
+                   const Watcher& watcher);
+
+ private:
+  Settings settings();
+  std::shared_ptr<Query> make_query(const Watcher& watcher);
+  /// A query whose rows are some text.
+  std::shared_ptr<Query> show(const std::vector<std::string>& names,
+                              const std::vector<std::vector<std::string>>& columns);
+  std::shared_ptr<Query> show_settings(const BoundShow& statement);
+
+  std::mutex mutex_;
+  Settings settings_;
+  Catalog catalog_;
+  /// Results share these, since they may outlive the connection.
+  std::shared_ptr<MemoryBudget> budget_;
+  std::shared_ptr<ThreadPool> pool_;
+};
+
+}  // namespace riffle

@@ -1,0 +1,1 @@
+riffle_library(exec riffle_plan)

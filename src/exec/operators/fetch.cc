@@ -1,0 +1,224 @@
+#include "exec/operators/fetch.h"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "columns/row_sort.h"
+#include "exec/layout.h"
+
+namespace riffle {
+namespace {
+
+/// Wanted rows that lie close together. One read covers them, and holds all their pages at once.
+struct Cluster {
+  RowRange range;
+  Rows offsets;
+};
+
+/// The rows of one round that lie in one row group.
+struct GroupRows {
+  const RowGroup* group = nullptr;
+  std::vector<Cluster> clusters;
+  /// For each column, a part for each cluster.
+  std::vector<std::vector<Column>> parts;
+};
+
+/// Reading some columns of one row group.
+struct Job {
+  size_t group = 0;
+  size_t first_column = 0;
+  size_t end_column = 0;
+  uint64_t cost = 0;
+};
+
+/// As many input rows as fit in memory, which are fetched together.
+struct Round {
+  Batch carried;
+  /// For each carried row, its place in the order of addresses.
+  RowList places;
+  RowList offsets;
+  std::vector<GroupRows> groups;
+  /// The costliest last.
+  std::vector<Job> jobs;
+  size_t unfinished_jobs = 0;
+  /// In the order of addresses, once every job is done.
+  std::vector<Column> fetched;
+  size_t emitted_rows = 0;
+};
+
+class FetchSource : public Source {
+ public:
+  FetchSource(const PlanNode& node, std::shared_ptr<Handoff> input, QueryContext& context)
+      : fetch_(*node.as<Fetch>()), input_(std::move(input)), context_(context) {
+    Layout layout(node.inputs[0]->output);
+    address_ = layout.position(fetch_.address);
+    for (const StoredColumn& stored : fetch_.columns) {
+      layout.add(stored.column.id);
+      columns_.push_back(fetch_.table->column(stored.path));
+    }
+    output_ = layout.positions(node.output);
+    const size_t bytes = row_bytes(*fetch_.table, fetch_.columns);
+    constexpr size_t most_rows = size_t{1} << 24;
+    round_rows_ = std::clamp<size_t>(context.settings.memory_limit / 8 / bytes, 1, most_rows);
+    block_rows_ = std::clamp<size_t>(context.lane_bytes(32, size_t{2} << 20) / bytes, 1, 10'000);
+  }
+
+  Pulled pull(size_t /*lane*/, Waker& waker) override {
+    std::unique_lock lock(mutex_);
+    if (!round_) return collect(waker);
+    const std::shared_ptr<Round> round = round_;
+    if (!round->jobs.empty()) {
+      const Job job = round->jobs.back();
+      round->jobs.pop_back();
+      lock.unlock();
+      run(job, round->groups[job.group]);
+      lock.lock();
+      if (--round->unfinished_jobs == 0) assemble(*round);
+      return Worked{};
+    }
+    if (round->unfinished_jobs > 0) {
+      siblings_.add(waker);
+      return Blocked{Wait::Sibling};
+    }
+    const size_t begin = round->emitted_rows;
+    const size_t size = std::min(block_rows_, round->carried.rows - begin);
+    round->emitted_rows += size;
+    if (round->emitted_rows == round->carried.rows) round_.reset();
+    const uint64_t sequence = next_sequence_++;
+    lock.unlock();
+    return Piece{.batch = restore_order(*round, begin, size), .sequence = sequence};
+  }
+
+ private:
+  Pulled collect(Waker& waker) {
+    while (collected_rows_ < round_rows_) {
+      auto taken = input_->take(waker);
+      if (const auto* blocked = std::get_if<Blocked>(&taken)) return *blocked;
+      auto* batch = std::get_if<Batch>(&taken);
+      if (batch == nullptr) break;
+      collected_rows_ += batch->rows;
+      collected_.push_back(std::move(*batch));
+    }
+    if (collected_.empty()) return Exhausted{};
+    const Batch all = concatenate(std::exchange(collected_, {}));
+    const size_t size = std::min(all.rows, round_rows_);
+    collected_rows_ = all.rows - size;
+    if (collected_rows_ > 0) collected_.push_back(all.slice(size, collected_rows_));
+    round_ = std::make_shared<Round>(Round{.carried = all.slice(0, size)});
+    locate_rows(*round_);
+    plan_jobs(*round_);
+    return Worked{};
+  }
+
+  void locate_rows(Round& round) const {
+    constexpr uint64_t widest_cluster = 1 << 16;
+    const size_t rows = round.carried.rows;
+    const RowList sorted = sorted_rows(round.carried, {SortKey{.column = address_}}, rows);
+    const Column addresses = take(round.carried.columns[address_], sorted).flattened();
+    const std::span<const RowGroup> groups = fetch_.table->groups();
+    round.places = RowList(rows);
+    round.offsets = RowList(rows);
+    const RowGroup* group = nullptr;
+    for (size_t i = 0; i < rows; ++i) {
+      round.places[sorted[i]] = static_cast<uint32_t>(i);
+      const uint64_t address = addresses.cells<uint64_t>()[i];
+      if (group == nullptr || address >= group->first_address + group->rows) {
+        group =
+            &*std::prev(std::ranges::upper_bound(groups, address, {}, &RowGroup::first_address));
+        round.groups.push_back({.group = group, .parts = {columns_.size(), std::vector<Column>()}});
+      }
+      std::vector<Cluster>& clusters = round.groups.back().clusters;
+      const uint64_t row = address - group->first_address;
+      if (clusters.empty() || row - clusters.back().range.begin >= widest_cluster) {
+        clusters.push_back({.range = {.begin = row}, .offsets = Rows(round.offsets).subspan(i, 0)});
+      }
+      Cluster& cluster = clusters.back();
+      round.offsets[i] = static_cast<uint32_t>(row - cluster.range.begin);
+      cluster.range.end = row + 1;
+      cluster.offsets = {cluster.offsets.data(), cluster.offsets.size() + 1};
+    }
+  }
+
+  /// Enough jobs to keep the lanes level, but no more, since each opens its file.
+  void plan_jobs(Round& round) const {
+    constexpr size_t jobs_per_lane = 32;
+    const size_t reads = round.groups.size() * columns_.size();
+    const size_t stride = std::max<size_t>(1, reads / (context_.lanes() * jobs_per_lane));
+    for (size_t index = 0; index < round.groups.size(); ++index) {
+      const RowGroup& group = *round.groups[index].group;
+      for (size_t first = 0; first < columns_.size(); first += stride) {
+        Job job{.group = index,
+                .first_column = first,
+                .end_column = std::min(first + stride, columns_.size())};
+        for (size_t column = first; column < job.end_column; ++column) {
+          job.cost += columns_[column][group.file]->page_bytes(group.index);
+        }
+        round.jobs.push_back(job);
+      }
+    }
+    std::ranges::sort(round.jobs, {}, &Job::cost);
+    round.unfinished_jobs = round.jobs.size();
+  }
+
+  void run(const Job& job, GroupRows& rows) const {
+    // Each reader pauses only once the next has read, so the file stays open for the whole job.
+    std::unique_ptr<ColumnReader> previous;
+    for (size_t column = job.first_column; column < job.end_column; ++column) {
+      auto reader = columns_[column][rows.group->file]->open(rows.group->index, context_.counters);
+      for (const auto& [range, offsets] : rows.clusters) {
+        context_.stop.check();
+        RowSelection selection{.range = range};
+        if (offsets.size() < range.size()) selection.offsets = offsets;
+        rows.parts[column].push_back(compact(reader->read(selection)));
+      }
+      if (previous) previous->pause();
+      previous = std::move(reader);
+    }
+    previous->pause();
+  }
+
+  void assemble(Round& round) {
+    for (size_t column = 0; column < columns_.size(); ++column) {
+      std::vector<Column> parts;
+      for (GroupRows& rows : round.groups) {
+        std::ranges::move(rows.parts[column], std::back_inserter(parts));
+      }
+      round.fetched.push_back(concatenate(parts));
+    }
+    siblings_.wake_all();
+  }
+
+  Batch restore_order(const Round& round, size_t begin, size_t size) const {
+    Batch batch = round.carried.slice(begin, size);
+    for (const Column& column : round.fetched) {
+      batch.columns.push_back(take(column, Rows(round.places).subspan(begin, size)));
+    }
+    return batch.select(output_);
+  }
+
+  const Fetch& fetch_;
+  std::shared_ptr<Handoff> input_;
+  QueryContext& context_;
+  std::vector<TableColumn> columns_;
+  size_t address_ = 0;
+  std::vector<size_t> output_;
+  size_t round_rows_ = 0;
+  size_t block_rows_ = 0;
+
+  std::mutex mutex_;
+  std::vector<Batch> collected_;
+  size_t collected_rows_ = 0;
+  std::shared_ptr<Round> round_;
+  uint64_t next_sequence_ = 0;
+  WaitList siblings_;
+};
+
+}  // namespace
+
+std::shared_ptr<Source> make_fetch_source(const PlanNode& node, std::shared_ptr<Handoff> input,
+                                          QueryContext& context) {
+  return std::make_shared<FetchSource>(node, std::move(input), context);
+}
+
+}  // namespace riffle

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "columns/gather.h"
+#include "exec/query_context.h"
+#include "exec/sequencer.h"
+
+namespace riffle {
+
+/// The bytes that a queue between pipelines holds: enough for each lane to finish a merge's slice.
+inline size_t queue_bytes(const QueryContext& context) {
+  return context.lanes() * context.lane_bytes(16, size_t{16} << 20);
+}
+
+/// Ends one pipeline, and gives its batches in order to the source of the next.
+class Handoff : public Sink {
+ public:
+  explicit Handoff(const QueryContext& context) : queue_(context.lanes(), queue_bytes(context)) {}
+
+  bool has_room(size_t lane, Waker& waker) override { return queue_.has_room(lane, waker); }
+
+  void accept(size_t lane, Piece piece) override {
+    std::optional<Batch> batch;
+    if (piece.batch.rows > 0) batch = compact(piece.batch);
+    const size_t bytes = batch ? sizeof(Batch) + held_bytes(*batch) : 0;
+    queue_.put(lane, piece, std::move(batch), bytes);
+  }
+
+  void end() override { queue_.close(); }
+
+  /// A batch has rows.
+  std::variant<Batch, Blocked, Exhausted> take(Waker& waker) { return queue_.take(waker); }
+
+ private:
+  Sequencer<Batch> queue_;
+};
+
+}  // namespace riffle

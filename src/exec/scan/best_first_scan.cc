@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <utility>
+
+#include "exec/scan/scan.h"
+#include "exec/scan/scan_state.h"
+#include "exec/scan/unit_queue.h"
+
+namespace riffle {
+namespace {
+
+/// Each lane takes the unit with the best bound, until the cut-off rules out all that are left.
+class BestFirstScan : public Source {
+ public:
+  BestFirstScan(const PlanNode& node, std::shared_ptr<const CutOff> cut_off, QueryContext& context,
+                OperatorProfile& profile)
+      : state_(node, context, profile),
+        cut_off_(std::move(cut_off)),
+        wanted_(std::get<Scan::BestFirst>(node.as<Scan>()->order).wanted),
+        planner_(state_.spec(), {.most_rows = state_.rows_per_share()}, context.counters),
+        cache_(std::min(context.settings.memory_limit / 8, size_t{64} << 20)),
+        lanes_(context.lanes()),
+        queue_(state_.spec().ordering) {
+    queue_.push(state_.groups(planner_));
+  }
+
+  Pulled pull(size_t lane, Waker& waker) override {
+    Lane& own = lanes_[lane];
+    if (own.queued) return read_batch(lane);
+
+    std::unique_lock lock(mutex_);
+    if (queue_.empty() || cut_off_->excludes(queue_.best().best)) {
+      if (dividing_ == 0) return Exhausted{};
+      siblings_.add(waker);
+      return Blocked{Wait::Sibling};
+    }
+    QueuedUnit next = queue_.pop();
+    const RowGroup& group = *next.unit.group;
+    if (!next.unit.ranges.empty()) {
+      lock.unlock();
+      // Taken from the back, in the order that ties have.
+      if (!state_.spec().ordering.back().direction.descending)
+        std::ranges::reverse(next.unit.ranges);
+      own = {.queued = std::move(next), .readers = cache_.take(group)};
+      return read_batch(lane);
+    }
+    ++dividing_;
+    lock.unlock();
+    std::vector<ScanUnit> units =
+        state_.pages(planner_, next.unit, {.begin = 0, .end = group.rows});
+    std::erase_if(units, [&](const ScanUnit& unit) { return cut_off_->excludes(unit.best); });
+    lock.lock();
+    --dividing_;
+    queue_.push(std::move(units), cache_.keep_while_held(group));
+    siblings_.wake_all();
+    return Worked{};
+  }
+
+ private:
+  struct Lane {
+    std::optional<QueuedUnit> queued;
+    GroupReaders readers;
+  };
+
+  Piece read_batch(size_t lane) {
+    Lane& own = lanes_[lane];
+    ScanUnit& unit = own.queued.value().unit;
+    Piece piece{.sequence = next_sequence_++};
+    if (cut_off_->excludes(unit.best)) {
+      unit.ranges.clear();
+    } else {
+      piece.batch = state_.scanner(lane).read(unit, unit.ranges.back(), own.readers,
+                                              {.cut_off = cut_off_.get(), .wanted = wanted_},
+                                              state_.spec().output);
+      unit.ranges.pop_back();
+    }
+    if (unit.ranges.empty()) {
+      cache_.put(std::move(own.readers));
+      own = {};
+    }
+    return piece;
+  }
+
+  ScanState state_;
+  std::shared_ptr<const CutOff> cut_off_;
+  std::optional<uint64_t> wanted_;
+  UnitPlanner planner_;
+  ReaderCache cache_;
+  std::vector<Lane> lanes_;
+  std::atomic<uint64_t> next_sequence_ = 0;
+
+  std::mutex mutex_;
+  UnitQueue queue_;
+  /// How many lanes are dividing a group into units.
+  size_t dividing_ = 0;
+  WaitList siblings_;
+};
+
+}  // namespace
+
+std::shared_ptr<Source> make_best_first_scan(const PlanNode& node,
+                                             std::shared_ptr<const CutOff> cut_off,
+                                             QueryContext& context, OperatorProfile& profile) {
+  return std::make_shared<BestFirstScan>(node, std::move(cut_off), context, profile);
+}
+
+}  // namespace riffle

@@ -1,0 +1,1 @@
+riffle_library(plan riffle_catalog riffle_syntax)

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+#include "plan/plan.h"
+
+namespace riffle {
+
+/// An estimate, from statistics, of the most rows that a merge of the scan's table by `key` would
+/// have open at once. Few if the files are nearly sorted by it, and all if they are not.
+uint64_t rows_open_at_once(const Scan& scan, const Expr& key, Counters& counters);
+
+}  // namespace riffle

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/settings.h"
+#include "plan/plan.h"
+
+namespace riffle {
+
+struct RuleContext {
+  const Settings& settings;
+  ColumnIds& ids;
+  Counters& counters;
+  CutOffId next_cut_off = 0;
+};
+
+/// Decides how a bound plan will run. Its output stays the same.
+Plan optimize(Plan plan, RuleContext context);
+
+}  // namespace riffle
