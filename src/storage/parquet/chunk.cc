@@ -5,6 +5,7 @@
 #include <parquet/page_index.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "storage/parquet/malformed.h"
 #include "storage/parquet/page_header.h"
@@ -117,8 +118,16 @@ class HeaderWalk {
   uint64_t window_start_ = 0;
 };
 
-size_t string_bytes(const std::optional<Value>& bound) {
-  return bound && bound->type().is_string() ? bound->as_string().size() : 0;
+size_t memory_of(const PageBounds& page) {
+  const auto string_bytes = [](const std::optional<Value>& bound) {
+    return bound && bound->type().is_string() ? bound->as_string().size() : 0;
+  };
+  return sizeof page + string_bytes(page.bounds.min) + string_bytes(page.bounds.max);
+}
+
+template <class T>
+void append(std::vector<T>& to, std::vector<T> more) {
+  to.insert(to.end(), std::move_iterator(more.begin()), std::move_iterator(more.end()));
 }
 
 }  // namespace
@@ -166,40 +175,42 @@ std::shared_ptr<const std::vector<PageBounds>> Chunk::completed(
   if (std::ranges::none_of(pages, says_something)) {
     pages = std::vector<PageBounds>{{.rows = {.begin = 0, .end = rows_}}};
   }
-  size_t bytes = pages.capacity() * sizeof(PageBounds);
-  for (PageBounds& page : pages) {
-    inherit(page.bounds, statistics_.bounds);
-    bytes += string_bytes(page.bounds.min) + string_bytes(page.bounds.max);
-  }
-  footer_.cached_bytes += bytes;
+  for (PageBounds& page : pages) inherit(page.bounds, statistics_.bounds);
   return std::make_shared<const std::vector<PageBounds>>(std::move(pages));
 }
 
-const Chunk::Survey& Chunk::survey(FileHandle& file) const {
-  if (survey_) return *survey_;
-  Survey survey;
-  std::vector<PageBounds> bounds;
+const PageDirectory& Chunk::survey(uint64_t rows, FileHandle& file) const {
+  PageDirectory& known = survey_.directory;
+  if (known.rows() >= rows) return known;
+  const Extent last = known.pages.empty() ? Extent{.offset = start_} : known.pages.back().extent;
+  HeaderWalk walk(file, last.offset + last.size);
+  Survey more{.directory = {.dictionary = known.dictionary}};
+  size_t bytes = 0;
   // It goes by rows, not by the chunk's size, which some writers got wrong.
-  HeaderWalk walk(file, start_);
-  for (uint64_t row = 0; row < rows_;) {
+  for (uint64_t row = known.rows(); row < rows;) {
     const auto [header, extent] = walk.next();
     if (header.kind == PageKind::Dictionary) {
-      expect(row == 0 && !survey.directory.dictionary, "a dictionary page is out of place");
-      survey.directory.dictionary = extent;
+      expect(row == 0 && !more.directory.dictionary, "a dictionary page is out of place");
+      more.directory.dictionary = extent;
     } else if (header.is_data() && header.values > 0) {
-      const RowRange rows{.begin = row, .end = row + header.values};
-      expect(rows.end <= rows_, "the pages have more rows than their row group");
-      survey.directory.pages.push_back({.extent = extent, .rows = rows});
-      survey.is_coded.push_back(header.is_coded());
-      bounds.push_back(
-          {.rows = rows, .bounds = judge_.judge(header.statistics, rows.size()).bounds});
-      row = rows.end;
+      const RowRange range{.begin = row, .end = row + header.values};
+      expect(range.end <= rows_, "the pages have more rows than their row group");
+      more.directory.pages.push_back({.extent = extent, .rows = range});
+      more.is_coded.push_back(header.is_coded());
+      more.bounds.push_back(
+          {.rows = range, .bounds = judge_.judge(header.statistics, range.size()).bounds});
+      bytes += sizeof(PageEntry) + memory_of(more.bounds.back());
+      row = range.end;
     }
   }
+  // Later queries rely on what is remembered, so it must come from this version of the file.
   file.verify();
-  survey.bounds = completed(std::move(bounds));
-  footer_.cached_bytes += survey.directory.pages.capacity() * sizeof(PageEntry);
-  return survey_.emplace(std::move(survey));
+  known.dictionary = more.directory.dictionary;
+  append(survey_.bounds, std::move(more.bounds));
+  append(survey_.is_coded, std::move(more.is_coded));
+  append(known.pages, std::move(more.directory.pages));
+  footer_.cached_bytes += bytes;
+  return known;
 }
 
 const PageDirectory* Chunk::indexed_directory(FileHandle& file) const {
@@ -220,30 +231,44 @@ std::shared_ptr<const std::vector<PageBounds>> Chunk::indexed_bounds(FileHandle&
   for (const PageEntry& page : directory->pages) pages.push_back({.rows = page.rows});
   const Buffer index = read_verified(file, *column_index_);
   if (!judge_.judge_index(index.span<const uint8_t>(), pages)) return nullptr;
+  for (const PageBounds& page : pages) footer_.cached_bytes += memory_of(page);
   return completed(std::move(pages));
 }
 
-const PageDirectory& Chunk::directory(FileHandle& file) const {
-  const std::scoped_lock lock(mutex_);
+const PageDirectory& Chunk::directory(uint64_t rows, FileHandle& file) const {
   const PageDirectory* indexed = indexed_directory(file);
-  return indexed != nullptr ? *indexed : survey(file).directory;
+  return indexed != nullptr ? *indexed : survey(rows, file);
+}
+
+PageEntry Chunk::page_with(uint64_t row, FileHandle& file) const {
+  const std::scoped_lock lock(mutex_);
+  const PageDirectory& known = directory(row + 1, file);
+  return known.pages.at(known.page_of(row));
+}
+
+std::optional<Extent> Chunk::dictionary(FileHandle& file) const {
+  const std::scoped_lock lock(mutex_);
+  return directory(1, file).dictionary;
 }
 
 std::shared_ptr<const std::vector<PageBounds>> Chunk::page_bounds(FileHandle& file) const {
   const std::scoped_lock lock(mutex_);
   if (!page_bounds_) page_bounds_ = indexed_bounds(file);
-  if (!page_bounds_) page_bounds_ = survey(file).bounds;
+  if (!page_bounds_) {
+    survey(rows_, file);
+    page_bounds_ = completed(std::move(survey_.bounds));
+  }
   return page_bounds_;
 }
 
 bool Chunk::is_coded(RowRange rows, FileHandle& file) const {
   if (is_coded_) return *is_coded_;
   const std::scoped_lock lock(mutex_);
-  const Survey& known = survey(file);
-  const std::vector<PageEntry>& pages = known.directory.pages;
-  for (size_t page = known.directory.page_of(rows.begin);
+  const PageDirectory& known = survey(rows.end, file);
+  const std::vector<PageEntry>& pages = known.pages;
+  for (size_t page = known.page_of(rows.begin);
        page < pages.size() && pages[page].rows.begin < rows.end; ++page) {
-    if (!known.is_coded[page]) return false;
+    if (!survey_.is_coded[page]) return false;
   }
   return true;
 }

@@ -21,9 +21,10 @@ struct PageEntry {
 /// Where a chunk's pages are.
 struct PageDirectory {
   std::optional<Extent> dictionary;
-  /// They cover the chunk's rows in order, and none is empty.
+  /// In order from the chunk's first row, and none is empty.
   std::vector<PageEntry> pages;
 
+  uint64_t rows() const { return pages.empty() ? 0 : pages.back().rows.end; }
   size_t page_of(uint64_t row) const;
 };
 
@@ -39,22 +40,26 @@ class Chunk {
   uint64_t uncompressed_bytes() const { return uncompressed_bytes_; }
   bool is_declared_sorted() const { return is_declared_sorted_; }
 
-  // The first call of each may read the page index or the page headers, but no page.
-  const PageDirectory& directory(FileHandle& file) const;
+  // These may read the page index or the page headers, but no page.
+  PageEntry page_with(uint64_t row, FileHandle& file) const;
+  std::optional<Extent> dictionary(FileHandle& file) const;
   std::shared_ptr<const std::vector<PageBounds>> page_bounds(FileHandle& file) const;
   /// Whether every page that holds some of `rows` is coded with the dictionary.
   bool is_coded(RowRange rows, FileHandle& file) const;
 
  private:
-  /// What the page headers say.
+  /// What the page headers say, as far as they have been read.
   struct Survey {
     PageDirectory directory;
     std::vector<bool> is_coded;
-    std::shared_ptr<const std::vector<PageBounds>> bounds;
+    /// Moved to `page_bounds_` once that is asked for.
+    std::vector<PageBounds> bounds;
   };
 
   // These need the mutex.
-  const Survey& survey(FileHandle& file) const;
+  /// Extends the survey to cover the first `rows`.
+  const PageDirectory& survey(uint64_t rows, FileHandle& file) const;
+  const PageDirectory& directory(uint64_t rows, FileHandle& file) const;
   /// Null if there is no offset index, or it makes no sense.
   const PageDirectory* indexed_directory(FileHandle& file) const;
   std::shared_ptr<const std::vector<PageBounds>> indexed_bounds(FileHandle& file) const;
@@ -77,7 +82,7 @@ class Chunk {
   /// Cleared once it has been read.
   mutable std::optional<Extent> offset_index_;
   mutable std::optional<PageDirectory> indexed_;
-  mutable std::optional<Survey> survey_;
+  mutable Survey survey_;
   mutable std::shared_ptr<const std::vector<PageBounds>> page_bounds_;
 };
 

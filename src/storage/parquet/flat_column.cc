@@ -30,7 +30,7 @@ class FlatReader final : public ColumnReader {
 
   std::shared_ptr<const Column> dictionary(RowRange range) override {
     try {
-      if (!chunk_.is_coded(range, file_) || !directory().dictionary) return nullptr;
+      if (!chunk_.is_coded(range, file_) || !chunk_.dictionary(file_)) return nullptr;
       return dictionary_page().whole();
     } catch (...) {
       fail();
@@ -51,14 +51,9 @@ class FlatReader final : public ColumnReader {
     rethrow_naming(file_.file(), name_);
   }
 
-  const PageDirectory& directory() {
-    if (directory_ == nullptr) directory_ = &chunk_.directory(file_);
-    return *directory_;
-  }
-
   DictionaryPage& dictionary_page() {
     if (dictionary_) return *dictionary_;
-    const std::optional<Extent>& extent = directory().dictionary;
+    const std::optional<Extent> extent = chunk_.dictionary(file_);
     if (!extent) throw_malformed("the dictionary page is missing");
     return dictionary_.emplace(leaf_, file_, *extent, chunk_.codec(),
                                chunk_.statistics().bounds.may_be_null);
@@ -67,7 +62,7 @@ class FlatReader final : public ColumnReader {
   RowRange seek(uint64_t row) {
     if (row < entry_.rows.begin || row >= entry_.rows.end) {
       page_.reset();
-      entry_ = directory().pages.at(directory().page_of(row));
+      entry_ = chunk_.page_with(row, file_);
     }
     return entry_.rows;
   }
@@ -85,7 +80,6 @@ class FlatReader final : public ColumnReader {
   const Chunk& chunk_;
   const std::string& name_;
   FileHandle file_;
-  const PageDirectory* directory_ = nullptr;
   PageEntry entry_;
   std::optional<DataPage> page_;
   std::optional<DictionaryPage> dictionary_;

@@ -30,6 +30,8 @@ class DamagedFile : public FileTest {
   }
 
   std::string failure(const std::string& bytes) {
+    // Some file systems flush a file that is overwritten, which is slow.
+    std::filesystem::remove(path("bad.parquet"));
     write_bytes("bad.parquet", bytes);
     return failure_of([&] { read_all("bad.parquet"); });
   }

@@ -217,6 +217,10 @@ TEST_F(Reader, TouchesOnlyThePagesOfItsRows) {
     has_index ? options.enable_write_page_index() : options.disable_write_page_index();
     const auto file = open(write("a.parquet", {{"n", numbers}}, options));
     const auto column = file->column({"n"});
+    Counters head;
+    EXPECT_EQ(column->open(0, head)->read(dense(5, 6)).value(0), Value::bigint(5));
+    EXPECT_LT(head.bytes_read, file->version().size / 30);
+
     Counters work;
     const auto pages = column->page_bounds(0, work);
     ASSERT_EQ(pages->size(), 50);
