@@ -1,5 +1,7 @@
 #include "api/query.h"
 
+#include <arrow/record_batch.h>
+
 #include <algorithm>
 #include <chrono>
 #include <utility>

@@ -44,9 +44,8 @@ size_t measure_cores() {
     const std::vector<double> share = read_numbers(folder + "/cpu.max");
     if (share.size() == 2) cores = std::min(cores, share[0] / share[1]);
   }
-  const std::string version_1 = std::string(cgroup_root) + "/cpu/cpu.cfs_";
-  for (const double quota : read_numbers(version_1 + "quota_us")) {
-    for (const double period : read_numbers(version_1 + "period_us")) {
+  for (const double quota : read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us")) {
+    for (const double period : read_numbers("/sys/fs/cgroup/cpu/cpu.cfs_period_us")) {
       cores = std::min(cores, quota / period);
     }
   }
@@ -55,7 +54,7 @@ size_t measure_cores() {
 
 size_t measure_memory() {
   auto bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  std::vector<std::string> paths = {std::string(cgroup_root) + "/memory/memory.limit_in_bytes"};
+  std::vector<std::string> paths = {"/sys/fs/cgroup/memory/memory.limit_in_bytes"};
   for (const std::string& folder : cgroup_folders()) paths.push_back(folder + "/memory.max");
   for (const std::string& path : paths) {
     for (const double limit : read_numbers(path)) bytes = std::min(bytes, limit);
