@@ -371,7 +371,7 @@ TEST(Functions, ExplainTheirErrors) {
       {"(coalesce s d)", "cannot mix VARCHAR and DATE in COALESCE"},
       {"(lenght 'a')", "did you mean \"length\"?"},
       {"(lower 1)", "lower does not take (INTEGER); write lower(s)"},
-      {"(at p 'titel')", "did you mean title?"},
+      {"(at p 'titel')", "did you mean \"title\"?"},
       {"(date_trunc 'huor' ts)", "no date part \"huor\""},
       {"(date_trunc s ts)", "the part of date_trunc must be a constant"},
       {"(time_bucket (to_days 0) ts)", "must be above zero"},
