@@ -1,0 +1,41 @@
+"""What several test files share."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ["RIFFLE_BUILD"])
+RIFFLE = BUILD / "riffle"
+FLIGHTS = ROOT / "examples" / "flights"
+LAST_FROM_SFO = (
+    "SELECT date, destination FROM flights WHERE origin = 'SFO' "
+    "ORDER BY date DESC, delay DESC LIMIT 3"
+)
+# Only a hang takes this long.
+PATIENCE_SECONDS = 60
+
+
+def write(path, columns, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.table(columns), path, **options)
+    return path
+
+
+def run(*command, **options):
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE} | options
+    return subprocess.run(command, stderr=subprocess.PIPE, timeout=PATIENCE_SECONDS, **options)
+
+
+def endless_table(folder):
+    """Files that take little room, and over which `ENDLESS` runs for minutes."""
+    first = write(folder / "0.parquet", {"n": pa.repeat(7, 4_000_000)}, row_group_size=200_000)
+    for index in range(1, 500):
+        os.link(first, folder / f"{index}.parquet")
+    return folder
+
+
+ENDLESS = "SELECT n FROM endless WHERE regexp_matches((n + random())::VARCHAR, 'x.*y')"
