@@ -38,7 +38,7 @@ WithoutGil::~WithoutGil() {
 }
 
 bool SignalWatch::may_continue() {
-  if (PyThread_get_thread_ident() != main_thread_) return true;
+  if (PyThread_get_thread_ident() != main_thread_) return Py_IsInitialized() != 0;
   const nb::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() == 0) return true;
   raised_.emplace();

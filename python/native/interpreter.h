@@ -26,7 +26,8 @@ class SignalWatch {
  public:
   explicit SignalWatch(uint64_t main_thread) : main_thread_(main_thread) {}
 
-  /// Returns false if a handler raised, as the one for Ctrl-C does. Needs no GIL.
+  /// Returns false if a handler raised, as the one for Ctrl-C does, or if this is a daemon thread
+  /// and Python is exiting. Needs no GIL.
   bool may_continue();
   /// Throws what the handler raised, if anything. Needs no GIL.
   void rethrow();

@@ -12,6 +12,7 @@
 #include "base/arrow_status.h"
 #include "interpreter.h"
 #include "riffle/connection.h"
+#include "shutdown.h"
 
 namespace nb = nanobind;
 
@@ -47,6 +48,7 @@ template <class Wait>
 auto watched(SignalWatch& signals, const Wait& wait) {
   try {
     const WithoutGil unlocked;
+    const auto lock = delay_exit();
     return wait();
   } catch (const Error&) {
     signals.rethrow();
@@ -56,8 +58,11 @@ auto watched(SignalWatch& signals, const Wait& wait) {
 
 /// A result, shared by its Python object and the streams exported from it.
 struct SharedResult {
+  SharedResult(std::shared_ptr<SignalWatch> watch, Result rows)
+      : signals(std::move(watch)), result(std::move(rows)) {}
+
   std::shared_ptr<SignalWatch> signals;
-  Result result;
+  TrackedResult result;
   std::atomic<bool> is_claimed = false;
 };
 
@@ -119,8 +124,9 @@ NativeResult run_sql(Connection& connection, const nb::bytes& sql, nb::handle pa
   const std::string_view statements(sql.c_str(), sql.size());
   const auto signals = std::make_shared<SignalWatch>(main_thread);
   const auto watcher = [signals](double /*progress*/) { return signals->may_continue(); };
-  Result result = watched(*signals, [&] { return connection.sql(statements, values, watcher); });
-  return {std::make_shared<SharedResult>(signals, std::move(result))};
+  return {watched(*signals, [&] {
+    return std::make_shared<SharedResult>(signals, connection.sql(statements, values, watcher));
+  })};
 }
 
 void bind_connection(nb::module_& module) {
@@ -173,6 +179,7 @@ NB_MODULE(_native, module) {
   // Daemon threads may rightly still hold results at exit.
   nb::set_leak_warnings(false);
   module.attr("version") = RIFFLE_VERSION;
+  riffle::end_queries_at_exit();
   riffle::translate_errors();
   riffle::bind_connection(module);
   riffle::bind_result(module);
