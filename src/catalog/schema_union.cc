@@ -36,8 +36,8 @@ std::optional<Type> widen_numbers(const Type& a, const Type& b) {
     const auto signed_width = [](const Type& type) {
       return type.width() * (type.is_signed_integer() ? 1 : 2);
     };
-    for (const Type type : {TypeId::Int16, TypeId::Int32, TypeId::Int64}) {
-      if (type.width() >= std::max(signed_width(a), signed_width(b))) return type;
+    for (const TypeId id : {TypeId::Int16, TypeId::Int32, TypeId::Int64}) {
+      if (Type(id).width() >= std::max(signed_width(a), signed_width(b))) return id;
     }
   }
   const int scale = std::max(a.scale(), b.scale());

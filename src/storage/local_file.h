@@ -8,7 +8,7 @@
 
 #include "base/counters.h"
 
-struct stat;
+struct stat;  // NOLINT(readability-identifier-naming)
 
 namespace riffle {
 
