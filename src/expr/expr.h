@@ -53,7 +53,7 @@ struct Expr {
 
 /// Larger expressions are refused when they are built, so a walk over one is never exponential and
 /// never overflows the stack.
-constexpr uint32_t max_expr_nodes = 250'000;
+constexpr uint32_t max_expr_nodes = 1'000'000;
 constexpr uint32_t max_expr_depth = 2'000;
 
 /// Whether two expressions are the same computation.

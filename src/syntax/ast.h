@@ -175,9 +175,14 @@ struct DerivedTable {
   std::unique_ptr<Query> query;
 };
 
+/// At least one row. All have the same size, which is not 0.
+struct ValuesTable {
+  std::vector<Exprs> rows;
+};
+
 /// An item of FROM.
 struct Table {
-  std::variant<NamedTable, PathTable, TableFunction, DerivedTable> source;
+  std::variant<NamedTable, PathTable, TableFunction, DerivedTable, ValuesTable> source;
   /// Of the source alone.
   SourceSpan span;
   std::optional<Name> alias;
@@ -235,6 +240,18 @@ struct Set {
 /// SHOW of a setting or a table, or of all settings when there is no name.
 struct Show {
   std::optional<Name> name;
+};
+
+struct Copy {
+  struct Option {
+    Name name;
+    /// None for a flag, and several for a list. A bare name is a string here.
+    Exprs values;
+  };
+
+  std::unique_ptr<Query> query;
+  ExprPtr path;
+  std::vector<Option> options;
 };
 
 struct Statement {

@@ -208,14 +208,11 @@ ExprPtr subscript(TokenStream& tokens, ExprPtr input) {
   const SourceSpan start = input->span;
   const SourceSpan opening = tokens.open("[");
   ast::Exprs args = exprs(std::move(input));
-  args.push_back(tokens.at(":") ? make_literal(Kind::Number, "1", opening) : expression(tokens));
-  const bool is_slice = tokens.accept(":");
-  if (is_slice) {
-    args.push_back(tokens.at("]") ? make_literal(Kind::Number, "-1", opening) : expression(tokens));
-  }
+  if (!tokens.at(":")) args.push_back(expression(tokens));
+  if (tokens.at(":")) throw unsupported(tokens.peek().span, "a slice");
   tokens.close("]", opening);
-  return make_call(is_slice ? "array_slice" : "element_at_index", tokens.since(start),
-                   std::move(args), ast::Call::Notation::Operator);
+  return make_call("element_at_index", tokens.since(start), std::move(args),
+                   ast::Call::Notation::Operator);
 }
 
 ExprPtr member(TokenStream& tokens, ExprPtr input) {

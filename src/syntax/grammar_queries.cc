@@ -15,7 +15,6 @@ constexpr uint32_t levels_per_query = 4;
 
 constexpr auto unsupported_queries = std::to_array<Unsupported>({
     {"WITH", "WITH"},
-    {"VALUES", "VALUES"},
     {"PIVOT", "PIVOT"},
     {"UNPIVOT", "UNPIVOT"},
     {"SUMMARIZE", "SUMMARIZE"},
@@ -176,6 +175,24 @@ ast::Table derived_table(TokenStream& tokens) {
   return {.source = std::move(source), .span = tokens.since(opening)};
 }
 
+/// VALUES is not reserved, so only the bracket tells it from a table of that name.
+bool at_values(TokenStream& tokens) { return tokens.at("VALUES") && tokens.peek(1).is("("); }
+
+ast::Table values(TokenStream& tokens) {
+  const SourceSpan start = tokens.take().span;
+  ast::ValuesTable source;
+  do {
+    const SourceSpan opening = tokens.peek().span;
+    const size_t size = source.rows.emplace_back(expression_list(tokens, "(", ")")).size();
+    if (size == 0) throw error_at(tokens.since(opening), "a row needs at least one value");
+    if (size != source.rows[0].size()) {
+      throw error_at(tokens.since(opening), "each row needs as many values as the first, which has {}",
+                     source.rows[0].size());
+    }
+  } while (tokens.accept(",") && !at_end_of_list(tokens));
+  return {.source = std::move(source), .span = tokens.since(start)};
+}
+
 ast::TableFunction table_function(TokenStream& tokens) {
   ast::TableFunction call{.function = tokens.take_name("a table")};
   tokens.list("(", ")", [&] {
@@ -209,6 +226,7 @@ ast::Name table_name(TokenStream& tokens) {
 
 ast::Table table_source(TokenStream& tokens) {
   if (tokens.at("(")) return derived_table(tokens);
+  if (at_values(tokens)) return values(tokens);
   ast::Table result{.span = tokens.peek().span};
   if (tokens.peek().kind == TokenKind::String) {
     result.source = ast::PathTable{tokens.take().text};
@@ -241,7 +259,8 @@ QueryPtr catalog_query(TokenStream& tokens) {
 
 bool at_query(TokenStream& tokens) {
   return tokens.at("SELECT") || tokens.at("FROM") || tokens.at("WITH") || tokens.at("DESCRIBE") ||
-         tokens.at("DESC") || (tokens.at("SHOW") && tokens.peek(1).is("TABLES"));
+         tokens.at("DESC") || (tokens.at("SHOW") && tokens.peek(1).is("TABLES")) ||
+         at_values(tokens);
 }
 
 QueryPtr query(TokenStream& tokens) {
@@ -250,7 +269,11 @@ QueryPtr query(TokenStream& tokens) {
   QueryPtr result = catalog_query(tokens);
   if (!result) {
     tokens.refuse(unsupported_queries);
-    result = tokens.at("(") ? ast::select_all(derived_table(tokens)) : select(tokens);
+    const bool is_table = tokens.at("(") || tokens.at("VALUES");
+    if (tokens.at("VALUES") && !at_values(tokens)) {
+      throw error_at(start, "VALUES takes rows in brackets: VALUES (1, 'a'), (2, 'b')");
+    }
+    result = is_table ? ast::select_all(table_source(tokens)) : select(tokens);
     tokens.refuse(unsupported_clauses);
     order_by(tokens, *result);
     limit_and_offset(tokens, *result);

@@ -45,8 +45,8 @@ ast::Set set(TokenStream& tokens) {
   if (!tokens.accept("=") && !tokens.accept("TO") && needs_sign) tokens.fail("\"=\" or TO");
   if (tokens.accept("DEFAULT")) return result;
   const TokenKind kind = tokens.peek().kind;
-  if ((kind == TokenKind::Word || kind == TokenKind::QuotedName) &&
-      ends_statement(tokens.peek(1))) {
+  const bool is_word = kind == TokenKind::Word || kind == TokenKind::QuotedName;
+  if (is_word && !tokens.at("NULL") && ends_statement(tokens.peek(1))) {
     const Token word = tokens.take();
     result.value = grammar::make_literal(ast::Literal::Kind::String, word.text, word.span);
   } else {

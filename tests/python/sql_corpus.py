@@ -9,6 +9,7 @@ from pathlib import Path
 
 import duckdb
 import pyarrow as pa
+
 from sql_tables import LOG_LAYOUTS, write_tables
 
 FILES = sorted((Path(__file__).parents[1] / "sql").glob("*.sql"))

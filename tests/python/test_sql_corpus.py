@@ -2,10 +2,10 @@
 
 import duckdb
 import pytest
-from sql_corpus import FILES, connect_duckdb, duckdb_answer, read_cases
-from sql_tables import write_tables
 
 import riffle
+from sql_corpus import FILES, connect_duckdb, duckdb_answer, read_cases
+from sql_tables import write_tables
 
 SETTINGS = {
     "one_thread": {"threads": 1},
@@ -73,10 +73,9 @@ def test_duckdb_gives_the_answers(corpus_oracle, path):
             assert case.expected, f"{case.place} does not say which error it expects"
         if not case.duckdb_query:
             continue
-        try:
-            answer = duckdb_answer(corpus_oracle, case)
-        except duckdb.Error as error:
-            assert not isinstance(error, duckdb.FatalException | duckdb.InternalException)
-            assert case.kind == "error", f"{case.place}: {error}"
+        if case.kind == "error":
+            with pytest.raises(duckdb.Error) as refusal:
+                duckdb_answer(corpus_oracle, case)
+            assert not isinstance(refusal.value, duckdb.FatalException | duckdb.InternalException)
         else:
-            assert answer == case.expected, case.place
+            assert duckdb_answer(corpus_oracle, case) == case.expected, case.place

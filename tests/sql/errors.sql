@@ -167,6 +167,6 @@ SELECT service FROM logs GROUP BY service
 GROUP BY is not supported
 
 -- riffle only: DuckDB supports it
-FROM range(3)
+FROM read_nothing(3)
 ---- error
 the table function range is not supported

@@ -170,3 +170,19 @@ NULL | NULL | NULL | NULL
 SELECT typeof(i), typeof(price), typeof(i / 2), typeof(tiny + big) FROM numbers LIMIT 1
 ----
 'INTEGER' | 'DECIMAL(9,2)' | 'DOUBLE' | 'BIGINT'
+
+SELECT map_keys(m), map_values(m), cardinality(m) FROM nested
+----
+['k', 'j'] | [1, 2] | 2
+[] | [] | 0
+['k'] | [NULL] | 1
+NULL | NULL | NULL
+
+SELECT regexp_extract_all(s, '[a-z]+') FROM words
+----
+['ello', 'orld']
+['padded']
+[]
+['na', 've', 'caf']
+['off']
+NULL

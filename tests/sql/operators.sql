@@ -214,20 +214,13 @@ NULL | NULL | NULL | NULL | NULL | NULL | NULL
 NULL | 5 | NULL | NULL | NULL | -1 | NULL
 NULL | NULL | NULL | NULL | NULL | NULL | NULL
 
-SELECT xs[2:], xs[:1], xs[1:2] FROM nested
+SELECT s[1], s[-2] FROM words
 ----
-[1, 2] | [3] | [3, 1]
-[] | [] | []
-[5] | [NULL] | [NULL, 5]
-NULL | NULL | NULL
-
-SELECT s[1], s[2:4] FROM words
-----
-'H' | 'ell'
-' ' | ' pa'
+'H' | 'l'
+' ' | 'd'
 '' | ''
-'n' | 'aïv'
-'5' | '0%_'
+'n' | 'f'
+'5' | 'f'
 NULL | NULL
 
 SELECT s.upper().replace('L', '_'), words.s.length(), (id + 1).abs() FROM words

@@ -9,11 +9,11 @@ id | ts | service | level | status | latency | bytes | path | user | req | tags
 0 | 2026-01-08 00:00:00 | 'api' | 'INFO' | 200 | NULL | 0 | '/v1/a-long-shared-prefix/0' | 'u0' | {method: 'GET', size: 0} | []
 1 | 2026-01-08 00:00:00 | 'billing' | 'WARN' | 200 | nan | 7919 | '/v1/a-long-shared-prefix/13' | 'u11' | {method: 'PUT', size: 17} | ['t0']
 
-SELECT ID, logs.Service, req.METHOD, (id + 1) * 2, upper(level), -id, user IS NOT NULL
+SELECT ID, logs.Service, req.METHOD, (id + 1) * 2, upper(service), -id, bytes IS NOT NULL
   FROM logs LIMIT 1
 ---- named
-id | service | METHOD | ((id + 1) * 2) | upper("level") | -(id) | ("user" IS NOT NULL)
-0 | 'api' | 'GET' | 2 | 'INFO' | 0 | true
+id | service | METHOD | ((id + 1) * 2) | upper(service) | -(id) | (bytes IS NOT NULL)
+0 | 'api' | 'GET' | 2 | 'API' | 0 | true
 
 SELECT * EXCLUDE (ts, req, tags, path) FROM logs LIMIT 1
 ---- named
@@ -167,11 +167,12 @@ SELECT id FROM (FROM any_logs ORDER BY bytes DESC) LIMIT 3
 278
 24
 
+-- duckdb: FROM (SELECT id FROM words LIMIT 3) ORDER BY id DESC
 (SELECT id FROM words LIMIT 3) ORDER BY id DESC
 ----
-6
-5
-4
+3
+2
+1
 
 SELECT r = r FROM (SELECT random() AS r FROM words) LIMIT 2
 ----

@@ -1,4 +1,4 @@
--- duckdb: SELECT column_name, column_type, "null" FROM (DESCRIBE logs)
+-- duckdb: SELECT column_name, replace(column_type, '"', '') AS column_type, "null" FROM (DESC logs)
 DESCRIBE logs
 ---- named
 column_name | column_type | null
@@ -11,7 +11,7 @@ column_name | column_type | null
 'bytes' | 'BIGINT' | 'YES'
 'path' | 'VARCHAR' | 'YES'
 'user' | 'VARCHAR' | 'YES'
-'req' | 'STRUCT("method" VARCHAR, size BIGINT)' | 'YES'
+'req' | 'STRUCT(method VARCHAR, size BIGINT)' | 'YES'
 'tags' | 'VARCHAR[]' | 'YES'
 
 -- duckdb: SELECT column_name, column_type, "null" FROM (DESCRIBE 'data.parquet')

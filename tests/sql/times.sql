@@ -153,3 +153,18 @@ fortnight
 SELECT INTERVAL '3 parsecs'
 ---- error
 parsecs
+
+SELECT dayname(date), monthname(ts), last_day(date), dayofweek(ts), isoyear(date) FROM times
+----
+'Saturday' | 'January' | 2026-01-31 | 6 | 2026
+'Thursday' | 'February' | 2024-02-29 | 4 | 2024
+'Wednesday' | 'December' | 1969-12-31 | 3 | 1970
+NULL | NULL | NULL | NULL | NULL
+
+SELECT make_time(1, 2, 3.5), make_timestamp(2026, 1, 9, 1, 2, 3), try_strptime('x', '%Y')
+----
+01:02:03.500000 | 2026-01-09 01:02:03 | NULL
+
+SELECT localtimestamp = now()::TIMESTAMP, today() = current_date
+----
+true | true

@@ -33,6 +33,9 @@ Value bind_constant(const ast::Expr& expr, Binding& binding);
 std::vector<NamedExpr> bind_select_item(const ast::SelectItem& item, const Scope& scope,
                                         Binding& binding);
 
+/// range or generate_series.
+std::shared_ptr<const Snapshot> bind_series(const ast::TableFunction& call, Binding& binding);
+std::shared_ptr<const Snapshot> bind_values(const ast::ValuesTable& table, Binding& binding);
 Relation bind_table(const ast::Table& table, Binding& binding);
 
 /// The plan's output has the result's names.

@@ -5,11 +5,6 @@
 #include "syntax/ast.h"
 
 namespace riffle::binding {
-namespace {
-
-constexpr uint64_t max_nodes = 2'000'000;
-
-}  // namespace
 
 void Extent::include(Extent other) {
   depth = std::max(depth, other.depth);
@@ -21,9 +16,9 @@ Extent Extents::admit(const ExprPtr& expr, Extent operands, SourceSpan span) {
   const Extent extent{.depth = std::max(built.depth, operands.depth + 1),
                       .nodes = std::max(built.nodes, operands.nodes + 1)};
   if (extent.depth > ast::max_depth) throw ast::too_deep(span);
-  if (extent.nodes > max_nodes) {
+  if (extent.nodes > max_expr_nodes) {
     throw error_at(span, "written out in full, this expression has more than {} parts; simplify it",
-                   max_nodes);
+                   max_expr_nodes);
   }
   exprs_[expr] = extent;
   return extent;

@@ -7,16 +7,12 @@
 namespace riffle::binding {
 namespace {
 
-/// A column or field keeps the spelling that it is stored with.
+/// A column keeps the spelling that it is stored with.
 std::string default_name(const ast::Expr& written, const Expr& bound) {
   const auto* column = written.as<ast::ColumnRef>();
   if (column == nullptr) return ast::to_sql(written);
   const std::string& name = column->parts.back().text;
-  std::string stored = bound.name;
-  if (const std::optional<size_t> field = struct_field_of(bound)) {
-    stored = bound.args[0]->type.fields()[*field].name;
-  }
-  return same_name(stored, name) ? stored : name;
+  return same_name(bound.name, name) ? bound.name : name;
 }
 
 std::vector<NamedExpr>::iterator find_modified(std::vector<NamedExpr>& columns,

@@ -55,6 +55,10 @@ Source bind_source(const ast::DerivedTable& table, Binding& binding) {
   return {.plan = bind_query(*table.query, binding), .label = "the subquery"};
 }
 
+Source bind_source(const ast::ValuesTable& table, Binding& binding) {
+  return {.plan = make_scan(bind_values(table, binding), binding.context.ids), .label = "VALUES"};
+}
+
 bool is_text(const Value& value) {
   return !value.is_null() && value.type().id() == TypeId::Varchar;
 }
@@ -117,7 +121,15 @@ Source bind_source(const ast::TableFunction& call, Binding& binding) {
   if (same_name(name, "read_parquet") || same_name(name, "parquet_scan")) {
     return bind_read_parquet(call, binding);
   }
-  throw error_at(span, "the table function {} is not supported; there is only read_parquet", name);
+  if (same_name(name, "range") || same_name(name, "generate_series")) {
+    return {.plan = make_scan(bind_series(call, binding), binding.context.ids),
+            .name = name,
+            .label = name};
+  }
+  throw error_at(span,
+                 "the table function {} is not supported; there are read_parquet, range and "
+                 "generate_series",
+                 name);
 }
 
 }  // namespace

@@ -416,7 +416,7 @@ TEST(Build, RefusesSharedSubtreesThatWouldTakeExponentialTime) {
     ExprPtr expr = parse_expr("x");
     for (int i = 0; i < 64; ++i) expr = make_call("+", {expr, expr}, {});
   };
-  EXPECT_THAT(double_up, ThrowsMessage<Error>(HasSubstr("over 250000 parts")));
+  EXPECT_THAT(double_up, ThrowsMessage<Error>(HasSubstr("over 1000000 parts")));
 }
 
 TEST(Build, TellsComputationsApart) {

@@ -132,6 +132,7 @@ TEST(Parser, SaysWhatIsWrong) {
       {"SELECT a IN (SELECT 1)", "a subquery in an expression is not supported"},
       {"SELECT EXISTS (SELECT 1)", "a subquery in an expression is not supported"},
       {"SELECT rank() OVER ()", "(OVER) is not supported"},
+      {"SELECT a[1:2]", "a slice is not supported"},
       {"INSERT INTO t VALUES (1)", "INSERT is not supported"},
       {"COPY t TO 'a'", "COPY is not supported"},
   };
@@ -192,7 +193,7 @@ TEST(Parser, KeepsLongListsFlat) {
 TEST(Parser, SurvivesEveryTruncation) {
   const std::string sql =
       "SET x TO 1; EXPLAIN ANALYZE SELECT n: t.* EXCLUDE (a) REPLACE (E'\\u00e9' AS b), $$x$$, "
-      "CASE WHEN (a, b) < (?, 1.e3) THEN {k: [1][1:]} END, INTERVAL -1 DAY, a::MAP(INT, TEXT) /**/ "
+      "CASE WHEN (a, b) < (?, 1.e3) THEN {k: [1][1]} END, INTERVAL -1 DAY, a::MAP(INT, TEXT) /**/ "
       "FROM (FROM read_parquet('a', types = {})) t(a) ORDER BY a DESC NULLS LAST OFFSET 1 ROW";
   EXPECT_EQ(error_of(sql), "no error");
   for (size_t size = 0; size < sql.size(); ++size) {
