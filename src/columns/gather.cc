@@ -119,28 +119,51 @@ size_t heap_bytes(const StringHeap& heap) {
   return bytes;
 }
 
-Column compact_strings(const Column& flat, Buffer validity) {
-  const std::span<const StringRef> strings(flat.cells<StringRef>(), flat.size());
+size_t long_string_bytes(const Column& flat) {
   size_t bytes = 0;
-  for (const StringRef& string : strings) bytes += string.is_inline() ? 0 : string.size();
-  if (heap_bytes(flat.heap()) <= bytes + bytes / 4 + 2 * Buffer::padding) {
-    return Column::flat(flat.type(), flat.size(), trimmed(flat.cell_buffer(), strings.size_bytes()),
-                        std::move(validity), flat.heap());
+  for (const StringRef& string : std::span(flat.cells<StringRef>(), flat.size())) {
+    bytes += string.is_inline() ? 0 : string.size();
   }
+  return bytes;
+}
+
+/// Copies a string, and up to Buffer::padding bytes more, since a fixed size needs no call. Sorted
+/// strings lie scattered, so it also asks for one that comes later.
+void copy_string(std::span<const StringRef> strings, size_t row, char* out) {
+  constexpr size_t lead = 16;
+  constexpr size_t stride = Buffer::padding;
+  const char* ahead = strings[std::min(row + lead, strings.size() - 1)].data();
+  __builtin_prefetch(ahead);
+  __builtin_prefetch(ahead + stride - 1);
+  const char* from = strings[row].data();
+  const size_t size = strings[row].size();
+  std::memcpy(out, from, stride);
+  if (size > stride) std::memcpy(out + stride, from + stride, size - stride);
+}
+
+/// `bytes` is the column's long_string_bytes.
+Column copy_strings(const Column& flat, size_t bytes, Buffer validity) {
+  const std::span<const StringRef> strings(flat.cells<StringRef>(), flat.size());
   const Buffer cells = Buffer::of<StringRef>(strings.size());
   const Buffer heap = Buffer::allocate(bytes);
   char* next = heap.data<char>();
   for (size_t row = 0; row < strings.size(); ++row) {
-    StringRef string = strings[row];
-    if (!string.is_inline()) {
-      std::memcpy(next, string.data(), string.size());
-      string = StringRef({next, string.size()});
-      next += string.size();
-    }
-    cells.data<StringRef>()[row] = string;
+    copy_string(strings, row, next);
+    cells.data<StringRef>()[row] = StringRef::from_padded(next, strings[row].size());
+    next += strings[row].is_inline() ? 0 : strings[row].size();
   }
   return Column::flat(flat.type(), flat.size(), cells, std::move(validity),
                       std::make_shared<const std::vector<Buffer>>(1, heap));
+}
+
+Column compact_strings(const Column& flat, Buffer validity) {
+  const size_t bytes = long_string_bytes(flat);
+  if (heap_bytes(flat.heap()) > bytes + bytes / 4 + 2 * Buffer::padding) {
+    return copy_strings(flat, bytes, std::move(validity));
+  }
+  return Column::flat(flat.type(), flat.size(),
+                      trimmed(flat.cell_buffer(), flat.size() * sizeof(StringRef)),
+                      std::move(validity), flat.heap());
 }
 
 /// Applies `change` to each column.
@@ -271,19 +294,14 @@ Batch compact(const Batch& batch) {
   return map_columns(batch, batch.rows, [](const Column& column) { return compact(column); });
 }
 
+Column with_strings_in_order(const Column& column) {
+  if (!column.type().is_string() || !column.is_flat()) return compact(column);
+  return copy_strings(column, long_string_bytes(column), column.validity_buffer());
+}
+
 void copy_bytes(std::span<const StringRef> strings, char* out) {
-  // Sorted strings lie scattered, so each is asked for well before it is copied.
-  constexpr size_t lead = 16;
-  constexpr size_t stride = Buffer::padding;
-  for (size_t i = 0; i < strings.size(); ++i) {
-    const StringRef& ahead = strings[std::min(i + lead, strings.size() - 1)];
-    __builtin_prefetch(ahead.data());
-    __builtin_prefetch(ahead.data() + stride - 1);
-    const char* from = strings[i].data();
-    const size_t size = strings[i].size();
-    std::memcpy(out, from, stride);
-    if (size > stride) std::memcpy(out + stride, from + stride, size - stride);
-    out += size;
+  for (size_t row = 0; row < strings.size(); out += strings[row++].size()) {
+    copy_string(strings, row, out);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Moving rows between columns. Only compact() copies the bytes of strings.
+// Moving rows between columns. Taking and concatenating never copy the bytes of strings.
 
 #include <span>
 
@@ -45,6 +45,9 @@ Batch concatenate(std::span<const Batch> parts);
 /// and no unused list element.
 Column compact(const Column& column);
 Batch compact(const Batch& batch);
+
+/// Compacts, and lays strings out in the order of their rows, which makes reading them in order fast.
+Column with_strings_in_order(const Column& column);
 
 /// Writes the strings' bytes end to end. May write Buffer::padding bytes past them.
 void copy_bytes(std::span<const StringRef> strings, char* out);

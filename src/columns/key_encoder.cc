@@ -94,7 +94,9 @@ class WordWriter {
       const size_t offset = depth - 1;
       const size_t bytes = std::min(7, (free_bits_ - length_bits) / 8);
       size_t longest = 0;
+      size_t index = 0;
       write(valid, descending, [&, cells, offset, bytes](size_t row) {
+        prefetch(cells, index++, offset);
         const size_t start = std::min<size_t>(offset, cells[row].size());
         const size_t rest = cells[row].size() - start;
         longest = std::max(longest, rest);
@@ -108,11 +110,20 @@ class WordWriter {
     return false;
   }
 
+  /// The strings of a group lie scattered, so each is asked for well before it is read.
+  void prefetch(const StringRef* cells, size_t index, size_t offset) const {
+    constexpr size_t lead = 8;
+    if (index + 2 * lead >= count_) return;
+    __builtin_prefetch(&cells[row(index + 2 * lead)]);
+    __builtin_prefetch(cells[row(index + lead)].data() + offset);
+  }
+
   size_t shared_bytes(const StringRef* cells, const uint8_t* valid, size_t offset) const {
     const StringRef& model = cells[row(first_)];
     size_t shared = model.size() - std::min<size_t>(offset, model.size());
     for (size_t i = first_ + 1; i < count_ && shared > 0; ++i) {
       if (valid != nullptr && valid[row(i)] == 0) continue;
+      prefetch(cells, i, offset);
       const StringRef& other = cells[row(i)];
       if (other.size() <= offset) return 0;
       shared = common_prefix(model.data() + offset, other.data() + offset,

@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
-#include "columns/key_encoder.h"
-#include "columns/loser_tree.h"
+#include "columns/row_sort.h"
 
 namespace riffle {
 namespace {
@@ -25,29 +24,6 @@ bool line_up(std::vector<SortedRun>& runs) {
   for (SortedRun* run : line) ordered.push_back(std::move(*run));
   runs = std::move(ordered);
   return true;
-}
-
-RowList merged_order(const Batch& rows, const Ordering& ordering, std::span<const uint32_t> ends) {
-  std::span<const SortKey> undecided;
-  const auto tie_breaker = [&](uint32_t a, uint32_t b) {
-    return compare(rows, a, rows, b, undecided);
-  };
-  using ExactTree = LoserTree<true, decltype(tie_breaker)>;
-  using InexactTree = LoserTree<false, decltype(tie_breaker)>;
-
-  const Buffer buffer = Buffer::of<uint64_t>(rows.rows);
-  auto* words = buffer.data<uint64_t>();
-  const KeyPosition rest =
-      KeyEncoder(rows, ordering)
-          .encode(nullptr, rows.rows, {}, ExactTree::word_bits(ends.size()), words);
-  undecided = std::span(ordering).subspan(rest.key);
-  const RowList order(rows.rows);
-  if (undecided.empty()) {
-    ExactTree(words, ends, tie_breaker).merge(order);
-  } else {
-    InexactTree(words, ends, tie_breaker).merge(order);
-  }
-  return order;
 }
 
 }  // namespace
@@ -76,10 +52,7 @@ Merge::Merge(std::vector<SortedRun> runs) {
   }
   rows_ = concatenate(parts);
   parts.clear();
-  for (const SortKey& key : ordering_) {
-    rows_.columns[key.column] = rows_.columns[key.column].flattened();
-  }
-  order_ = merged_order(rows_, ordering_, ends);
+  order_ = merged_rows(rows_, ordering_, ends);
 }
 
 SortedRun Merge::next(size_t most) {

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "columns/kernels.h"
 #include "columns/key_encoder.h"
+#include "columns/loser_tree.h"
 
 namespace riffle {
 namespace {
@@ -50,19 +52,26 @@ class RowSorter {
         ordering_(ordering),
         encoder_(keys_, ordering),
         keep_(std::min(keep, batch.rows)),
-        rows_(RowList::identity(batch.rows)),
+        rows_(batch.rows),
         before_(batch.rows),
         words_(Buffer::of<uint64_t>(batch.rows)) {}
 
   RowList sort() {
+    std::iota(rows_.begin(), rows_.end(), uint32_t{0});
     if (keep_ > 0) add_group({.begin = 0, .end = rows_.size()});
-    while (!unsorted_.empty()) {
-      const Group group = unsorted_.back();
-      unsorted_.pop_back();
-      sort_by_word(group);
-    }
-    rows_.truncate(keep_);
-    return rows_;
+    return finish();
+  }
+
+  /// Merges by the first word, and leaves only the rows that tie on it to be sorted.
+  RowList merge(std::span<const uint32_t> ends) {
+    auto* words = words_.data<uint64_t>();
+    const KeyPosition rest =
+        encoder_.encode(nullptr, rows_.size(), {}, merge_word_bits(ends.size()), words);
+    merge_words(words, ends, rows_.data());
+    const uint32_t* rows = rows_.data();
+    add_ties({.begin = 0, .end = rows_.size(), .from = rest},
+             [=](size_t index) { return words[rows[index]]; });
+    return finish();
   }
 
  private:
@@ -72,6 +81,29 @@ class RowSorter {
     size_t end = 0;
     KeyPosition from;
   };
+
+  RowList finish() {
+    while (!unsorted_.empty()) {
+      const Group group = unsorted_.back();
+      unsorted_.pop_back();
+      sort_by_word(group);
+    }
+    rows_.truncate(keep_);
+    return rows_;
+  }
+
+  /// Adds each stretch of `sorted` whose words are equal. `word_at` counts from its beginning.
+  template <class WordAt>
+  void add_ties(const Group& sorted, const WordAt& word_at) {
+    if (sorted.from.key == ordering_.size()) return;
+    const size_t count = sorted.end - sorted.begin;
+    for (size_t begin = 0, end = 1; begin < count && sorted.begin + begin < keep_; begin = end++) {
+      const uint64_t word = word_at(begin);
+      while (end < count && word_at(end) == word) ++end;
+      if (end - begin == 1) continue;
+      add_group({.begin = sorted.begin + begin, .end = sorted.begin + end, .from = sorted.from});
+    }
+  }
 
   void add_group(const Group& group) {
     if (group.end - group.begin > few_rows && encoder_.can_encode(group.from)) {
@@ -103,12 +135,8 @@ class RowSorter {
     if (!std::is_sorted(words, words + count)) hwy::VQSort(words, count, hwy::SortAscending());
     for (size_t i = 0; i < count; ++i) rows[i] = before_[words[i] & place_mask];
 
-    if (rest.key == ordering_.size()) return;
-    for (size_t begin = 0, end = 1; begin < count && group.begin + begin < keep_; begin = end++) {
-      while (end < count && (words[end] ^ words[begin]) <= place_mask) ++end;
-      if (end - begin == 1) continue;
-      add_group({.begin = group.begin + begin, .end = group.begin + end, .from = rest});
-    }
+    add_ties({.begin = group.begin, .end = group.begin + count, .from = rest},
+             [=](size_t index) { return words[index] >> place_bits; });
   }
 
   Batch keys_;
@@ -125,6 +153,10 @@ class RowSorter {
 
 RowList sorted_rows(const Batch& batch, const Ordering& ordering, size_t keep) {
   return RowSorter(batch, ordering, keep).sort();
+}
+
+RowList merged_rows(const Batch& batch, const Ordering& ordering, std::span<const uint32_t> ends) {
+  return RowSorter(batch, ordering, batch.rows).merge(ends);
 }
 
 RowList leading_rows(const Batch& batch, const Ordering& ordering, size_t keep) {

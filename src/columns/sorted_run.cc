@@ -42,7 +42,7 @@ SortedRun SortedRun::sort(Batch rows, Ordering ordering, size_t keep) {
     order = sorted_rows(rows, ordering, keep);
   }
   // One column at a time, so that each can be freed before the next is made.
-  for (Column& column : rows.columns) column = take(column, order);
+  for (Column& column : rows.columns) column = with_strings_in_order(take(column, order));
   rows.rows = keep;
   return {std::move(rows), std::move(ordering)};
 }

@@ -58,15 +58,21 @@ uint64_t rows_open_at_once(const Scan& scan, const Expr& key, Counters& counters
     groups.push_back({.bounds = column[group.file]->bounds(group.index), .rows = group.rows});
   }
 
-  // Only some pages of a row group are open at once. The largest group shows what share.
-  const RowGroup& sample = *std::ranges::max_element(table.groups(), {}, &RowGroup::rows);
-  const auto pages = column[sample.file]->page_bounds(sample.index, counters);
-  std::vector<Extent> extents;
-  for (const PageBounds& page : *pages) {
-    extents.push_back({.bounds = page.bounds, .rows = page.rows.size()});
+  // Only some pages of a row group are open at once. A few groups show what share.
+  constexpr size_t samples = 3;
+  double open_rows = 0;
+  double sampled_rows = 0;
+  for (size_t i = 0; i < samples; ++i) {
+    const RowGroup& sample = table.groups()[(2 * i + 1) * groups.size() / (2 * samples)];
+    const auto pages = column[sample.file]->page_bounds(sample.index, counters);
+    std::vector<Extent> extents;
+    for (const PageBounds& page : *pages) {
+      extents.push_back({.bounds = page.bounds, .rows = page.rows.size()});
+    }
+    open_rows += static_cast<double>(deepest_overlap(extents));
+    sampled_rows += static_cast<double>(sample.rows);
   }
-  const double share =
-      static_cast<double>(deepest_overlap(extents)) / static_cast<double>(sample.rows);
+  const double share = open_rows / sampled_rows;
   return static_cast<uint64_t>(share * static_cast<double>(deepest_overlap(groups)));
 }
 

@@ -17,7 +17,11 @@ Sorter::Sorter(Exprs carried, Ordering ordering, RowWindow window, std::shared_p
       lanes_(context.lanes()) {}
 
 void Sorter::accept(size_t lane, Piece piece) {
-  if (piece.batch.rows > 0) add(lane, compact(carry(lane, piece.batch)));
+  if (piece.batch.rows == 0) return;
+  const Batch rows = carry(lane, piece.batch);
+  // Sorting copies the rows, so an earlier copy pays only when a few of them hold whole pages.
+  constexpr size_t large_cell = 128;
+  add(lane, held_bytes(rows) > rows.rows * rows.columns.size() * large_cell ? compact(rows) : rows);
 }
 
 void Sorter::add(size_t lane, Batch rows) {
@@ -40,7 +44,7 @@ void Sorter::sort_run(Lane& lane) {
   lane.unsorted.clear();
   lane.unsorted_bytes = 0;
   const size_t keep = window_.end().value_or(rows.rows);
-  lane.runs.add(SortedRun::sort(std::move(rows), ordering_, keep));
+  lane.runs.add(SortedRun::sort(std::move(rows), ordering_, keep).compacted());
 }
 
 void Sorter::end_lane(size_t lane) {
