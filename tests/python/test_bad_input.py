@@ -4,6 +4,7 @@ import os
 import random
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import riffle
@@ -90,6 +91,12 @@ def test_a_changed_byte_never_crashes(tmp_path, compression):
             errors.append(error)
     assert errors
     assert [error for error in errors if isinstance(error, riffle.InternalError)] == []
+
+
+def test_an_empty_page_does_not_end_a_list_column(db, tmp_path):
+    lists = pa.array([[]], pa.list_(pa.int64()))
+    write(tmp_path / "a.parquet", {"k": lists}, data_page_size=1, data_page_version="2.0")
+    assert db.sql("FROM t").fetchall() == [([],)]
 
 
 def test_each_query_sees_the_folder_as_it_is(db, tmp_path):

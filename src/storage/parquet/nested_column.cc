@@ -79,12 +79,15 @@ class CountedPages final : public parquet::PageReader {
       : pages_(std::move(pages)), counters_(counters) {}
 
   std::shared_ptr<parquet::Page> NextPage() override {
-    std::shared_ptr<parquet::Page> page = pages_->NextPage();
-    if (page) {
+    while (std::shared_ptr<parquet::Page> page = pages_->NextPage()) {
       ++counters_.pages_read;
       counters_.bytes_decompressed += static_cast<uint64_t>(page->size());
+      // Arrow's writer can leave a data page empty, and its reader takes that for the end.
+      const bool is_data = page->type() == parquet::PageType::DATA_PAGE ||
+                           page->type() == parquet::PageType::DATA_PAGE_V2;
+      if (!is_data || static_cast<const parquet::DataPage&>(*page).num_values() != 0) return page;
     }
-    return page;
+    return nullptr;
   }
   void set_max_page_header_size(uint32_t size) override { pages_->set_max_page_header_size(size); }
 
