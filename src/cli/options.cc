@@ -56,7 +56,7 @@ std::optional<Options> parse_options(int argc, const char* const* argv) {
   };
   app.set_version_flag("--version", "riffle " RIFFLE_VERSION);
   auto* sql = app.add_option("SQL", options.sql, "Statements to run (default: standard input)");
-  sql->type_name("");
+  sql->option_text(" ");
   auto* from_file = app.add_option("-f,--file", file, "Read the statements from a file");
   from_file->option_text("FILE")->excludes(sql);
   app.add_option("-t,--table", tables, "Name a file, folder or glob; may be repeated")
