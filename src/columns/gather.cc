@@ -119,10 +119,17 @@ size_t heap_bytes(const StringHeap& heap) {
   return bytes;
 }
 
+/// Whether a row is the very string of the row before it, whose bytes it can then share.
+bool repeats(std::span<const StringRef> strings, size_t row) {
+  return row > 0 && strings[row].word(0) == strings[row - 1].word(0) &&
+         strings[row].word(1) == strings[row - 1].word(1);
+}
+
 size_t long_string_bytes(const Column& flat) {
+  const std::span<const StringRef> strings(flat.cells<StringRef>(), flat.size());
   size_t bytes = 0;
-  for (const StringRef& string : std::span(flat.cells<StringRef>(), flat.size())) {
-    bytes += string.is_inline() ? 0 : string.size();
+  for (size_t row = 0; row < strings.size(); ++row) {
+    bytes += strings[row].is_inline() || repeats(strings, row) ? 0 : strings[row].size();
   }
   return bytes;
 }
@@ -148,6 +155,10 @@ Column copy_strings(const Column& flat, size_t bytes, Buffer validity) {
   const Buffer heap = Buffer::allocate(bytes);
   char* next = heap.data<char>();
   for (size_t row = 0; row < strings.size(); ++row) {
+    if (repeats(strings, row)) {
+      cells.data<StringRef>()[row] = cells.data<StringRef>()[row - 1];
+      continue;
+    }
     copy_string(strings, row, next);
     cells.data<StringRef>()[row] = StringRef::from_padded(next, strings[row].size());
     next += strings[row].is_inline() ? 0 : strings[row].size();
@@ -164,6 +175,12 @@ Column compact_strings(const Column& flat, Buffer validity) {
   return Column::flat(flat.type(), flat.size(),
                       trimmed(flat.cell_buffer(), flat.size() * sizeof(StringRef)),
                       std::move(validity), flat.heap());
+}
+
+/// Whether codes and their dictionary take less memory than flat cells would.
+bool is_best_coded(const Column& column) {
+  return column.encoding() == Encoding::Dictionary &&
+         held_bytes(column.base()) <= column.size() * sizeof(uint64_t);
 }
 
 /// Applies `change` to each column.
@@ -274,8 +291,7 @@ Column compact(const Column& column) {
   const size_t size = column.size();
   if (column.encoding() == Encoding::Constant)
     return Column::repeated(compact(column.base()), size);
-  // Codes stay where they and their dictionary are smaller than flat cells would be.
-  if (!column.is_flat() && held_bytes(column.base()) <= size * sizeof(uint64_t)) {
+  if (is_best_coded(column)) {
     return Column::coded(column.dictionary(), size,
                          trimmed(column.cell_buffer(), size * sizeof(uint32_t)));
   }
@@ -295,8 +311,11 @@ Batch compact(const Batch& batch) {
 }
 
 Column with_strings_in_order(const Column& column) {
-  if (!column.type().is_string() || !column.is_flat()) return compact(column);
-  return copy_strings(column, long_string_bytes(column), column.validity_buffer());
+  if (!column.type().is_string() || column.encoding() == Encoding::Constant || is_best_coded(column)) {
+    return compact(column);
+  }
+  const Column flat = column.flattened();
+  return copy_strings(flat, long_string_bytes(flat), flat.validity_buffer());
 }
 
 void copy_bytes(std::span<const StringRef> strings, char* out) {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "columns/word_sort.h"
+
 namespace riffle {
 namespace {
 
@@ -140,14 +142,15 @@ class WordWriter {
     const size_t count = count_;
     const size_t stand_in = valid != nullptr ? row(first_) : 0;
     uint64_t* __restrict digits = digits_;
-    uint64_t low = std::numeric_limits<uint64_t>::max();
-    uint64_t high = 0;
-    for (size_t i = 0; i < count; ++i) {
-      const size_t row = rows != nullptr ? rows[i] : i;
-      digits[i] = digit_at(valid == nullptr || valid[row] != 0 ? row : stand_in);
-      low = std::min(low, digits[i]);
-      high = std::max(high, digits[i]);
+    if (rows == nullptr && valid == nullptr) {
+      for (size_t i = 0; i < count; ++i) digits[i] = digit_at(i);
+    } else {
+      for (size_t i = 0; i < count; ++i) {
+        const size_t row = rows != nullptr ? rows[i] : i;
+        digits[i] = digit_at(valid == nullptr || valid[row] != 0 ? row : stand_in);
+      }
     }
+    const auto [low, high] = extremes(digits, count);
     return append(low, high, descending);
   }
 
@@ -177,12 +180,9 @@ class WordWriter {
 
 }  // namespace
 
-KeyEncoder::KeyEncoder(const Batch& keys, const Ordering& ordering)
-    : keys_(&keys), ordering_(&ordering), digits_(Buffer::of<uint64_t>(keys.rows)) {}
-
 KeyPosition KeyEncoder::encode(const uint32_t* rows, size_t count, KeyPosition from, int bits,
                                uint64_t* words) {
-  WordWriter writer(rows, count, bits, digits_.data<uint64_t>(), words);
+  WordWriter writer(rows, count, bits, digits_, words);
   while (can_encode(from)) {
     const SortKey& key = (*ordering_)[from.key];
     if (!writer.write_key(keys_->columns[key.column], key.direction, from.depth)) break;

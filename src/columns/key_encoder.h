@@ -21,8 +21,10 @@ struct KeyPosition {
 /// one word, and encoding only the rows that tied tells them apart with the next.
 class KeyEncoder {
  public:
-  /// `keys` are flat columns, which must outlive the encoder, as must `ordering`.
-  KeyEncoder(const Batch& keys, const Ordering& ordering);
+  /// `keys` are flat columns, which must outlive the encoder, as must `ordering`. encode()
+  /// overwrites `scratch`, which has a word for each row.
+  KeyEncoder(const Batch& keys, const Ordering& ordering, uint64_t* scratch)
+      : keys_(&keys), ordering_(&ordering), digits_(scratch) {}
 
   /// Encodes `count` rows that are equal up to `from`: those at `rows`, or the first if that is
   /// null. Each word uses its low `bits` bits. Returns how far rows with equal words are equal.
@@ -35,7 +37,7 @@ class KeyEncoder {
  private:
   const Batch* keys_;
   const Ordering* ordering_;
-  Buffer digits_;
+  uint64_t* digits_;
 };
 
 }  // namespace riffle

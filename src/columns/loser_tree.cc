@@ -1,6 +1,7 @@
 #include "columns/loser_tree.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <vector>
 
@@ -20,41 +21,40 @@ class LoserTree {
         cursors_(leaves_),
         losers_(leaves_) {
     for (size_t range = 0; range < ends.size(); ++range) {
-      cursors_[range].end = ends[range];
-      move_to(range, range == 0 ? 0 : ends[range - 1]);
+      cursors_[range] = {.next = range == 0 ? 0 : ends[range - 1], .end = ends[range]};
     }
   }
 
-  void merge(uint32_t* __restrict out, const uint32_t* end) {
-    constexpr size_t long_streak = 8;
-    const size_t leaves = leaves_;
-    uint64_t* __restrict losers = losers_.data();
+  bool merge(uint32_t* out, const uint32_t* end) {
+    constexpr size_t long_streak = 2;
+    // A match costs about as much as sorting this many rows.
+    constexpr size_t rows_per_match = 6;
+    constexpr size_t trial_matches = 256;
+    const uint32_t* const begin = out;
     uint64_t winner = build(1);
     size_t streak = 0;
     size_t previous = 0;
-    while (out < end) {
-      const size_t range = winner & (leaves - 1);
+    for (size_t matches = 0; out < end; ++matches) {
+      if (matches > trial_matches + static_cast<size_t>(out - begin) / rows_per_match) return false;
+      const size_t range = winner & (leaves_ - 1);
       Cursor& cursor = cursors_[range];
       *out++ = cursor.next++;
       streak = (streak + 1) * (range == previous ? 1 : 0);
       previous = range;
-      if (streak >= long_streak) [[unlikely]] {
+      if (streak >= long_streak) {
         const uint32_t stretch = stretch_end(range) - cursor.next;
         std::iota(out, out + stretch, cursor.next);
         out += stretch;
         cursor.next += stretch;
-        cursor.following = entry(range, cursor.next);
       }
-      winner = cursor.following;
-      cursor.following = entry(range, cursor.next + 1);
-      for (size_t node = (leaves + range) / 2; node > 0; node /= 2) play(winner, losers[node]);
+      winner = entry(range, cursor.next);
+      for (size_t node = (leaves_ + range) / 2; node > 0; node /= 2) play(winner, losers_[node]);
     }
+    return true;
   }
 
  private:
   struct Cursor {
-    /// The entry after the one at `next`, loaded early so that the next match need not wait for it.
-    uint64_t following = exhausted;
     uint32_t next = 0;
     uint32_t end = 0;
   };
@@ -69,11 +69,6 @@ class LoserTree {
 
   uint64_t entry(size_t range, uint32_t position) const {
     return position < cursors_[range].end ? words_[position] << range_bits_ | range : exhausted;
-  }
-
-  void move_to(size_t range, uint32_t position) {
-    cursors_[range].next = position;
-    cursors_[range].following = entry(range, position + 1);
   }
 
   uint64_t build(size_t node) {
@@ -107,8 +102,8 @@ class LoserTree {
 
 }  // namespace
 
-void merge_words(const uint64_t* words, std::span<const uint32_t> ends, uint32_t* out) {
-  LoserTree(words, ends).merge(out, out + ends.back());
+bool merge_words(const uint64_t* words, std::span<const uint32_t> ends, uint32_t* out) {
+  return LoserTree(words, ends).merge(out, out + ends.back());
 }
 
 }  // namespace riffle

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "columns/dictionary.h"
 #include "columns/row_sort.h"
 
 namespace riffle {
@@ -52,6 +53,8 @@ Merge::Merge(std::vector<SortedRun> runs) {
   }
   rows_ = concatenate(parts);
   parts.clear();
+  Column& leading = rows_.columns[ordering_[0].column];
+  leading = coded_if_repetitive(leading);
   order_ = merged_rows(rows_, ordering_, ends);
 }
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "columns/kernels.h"
 #include "columns/key_encoder.h"
 #include "columns/loser_tree.h"
+#include "columns/word_sort.h"
 
 namespace riffle {
 namespace {
@@ -31,13 +31,13 @@ Column dictionary_ranks(const Column& column) {
               {column.codes(), column.size()});
 }
 
-/// A batch with flat key columns that order as those of `batch` do.
-Batch flat_keys(const Batch& batch, const Ordering& ordering) {
+/// A batch with flat key columns that order as those of `batch` do, of which `keep` rows matter.
+Batch flat_keys(const Batch& batch, const Ordering& ordering, size_t keep) {
   Batch keys{.columns = std::vector<Column>(batch.columns.size()), .rows = batch.rows};
   for (const SortKey& key : ordering) {
     const Column& column = batch.columns[key.column];
-    const bool ranks_pay =
-        column.encoding() == Encoding::Dictionary && column.base().size() <= column.size() / 2;
+    const bool ranks_pay = column.encoding() == Encoding::Dictionary &&
+                           column.base().size() <= std::clamp(keep, batch.rows / 16, batch.rows);
     keys.columns[key.column] = ranks_pay ? dictionary_ranks(column) : column.flattened();
   }
   return keys;
@@ -48,30 +48,25 @@ Batch flat_keys(const Batch& batch, const Ordering& ordering) {
 class RowSorter {
  public:
   RowSorter(const Batch& batch, const Ordering& ordering, size_t keep)
-      : keys_(flat_keys(batch, ordering)),
+      : keys_(flat_keys(batch, ordering, keep)),
         ordering_(ordering),
-        encoder_(keys_, ordering),
         keep_(std::min(keep, batch.rows)),
         rows_(batch.rows),
-        before_(batch.rows),
-        words_(Buffer::of<uint64_t>(batch.rows)) {}
+        words_(Buffer::of<uint64_t>(batch.rows)),
+        scratch_(Buffer::of<uint64_t>(batch.rows)),
+        encoder_(keys_, ordering, scratch_.data<uint64_t>()) {}
 
-  RowList sort() {
-    std::iota(rows_.begin(), rows_.end(), uint32_t{0});
-    if (keep_ > 0) add_group({.begin = 0, .end = rows_.size()});
-    return finish();
-  }
-
-  /// Merges by the first word, and leaves only the rows that tie on it to be sorted.
-  RowList merge(std::span<const uint32_t> ends) {
-    auto* words = words_.data<uint64_t>();
-    const KeyPosition rest =
-        encoder_.encode(nullptr, rows_.size(), {}, merge_word_bits(ends.size()), words);
-    merge_words(words, ends, rows_.data());
-    const uint32_t* rows = rows_.data();
-    add_ties({.begin = 0, .end = rows_.size(), .from = rest},
-             [=](size_t index) { return words[rows[index]]; });
-    return finish();
+  /// With `ends`, the batch is made of sorted ranges that end there.
+  RowList sort(std::span<const uint32_t> ends = {}) {
+    const Group all{.begin = 0, .end = rows_.size()};
+    if (keep_ > 0) sort_by_word(all, nullptr, ends);
+    while (!unsorted_.empty()) {
+      const Group group = unsorted_.back();
+      unsorted_.pop_back();
+      sort_by_word(group, rows_.data() + group.begin, {});
+    }
+    rows_.truncate(keep_);
+    return rows_;
   }
 
  private:
@@ -81,16 +76,6 @@ class RowSorter {
     size_t end = 0;
     KeyPosition from;
   };
-
-  RowList finish() {
-    while (!unsorted_.empty()) {
-      const Group group = unsorted_.back();
-      unsorted_.pop_back();
-      sort_by_word(group);
-    }
-    rows_.truncate(keep_);
-    return rows_;
-  }
 
   /// Adds each stretch of `sorted` whose words are equal. `word_at` counts from its beginning.
   template <class WordAt>
@@ -117,35 +102,44 @@ class RowSorter {
     });
   }
 
-  void sort_by_word(const Group& group) {
+  /// `unsorted` are the group's rows, or null if it is the whole batch as it came.
+  void sort_by_word(const Group& group, const uint32_t* unsorted, std::span<const uint32_t> ends) {
     size_t count = group.end - group.begin;
     uint32_t* rows = rows_.data() + group.begin;
     auto* words = words_.data<uint64_t>();
     const int place_bits = std::bit_width(count - 1);
     const uint64_t place_mask = (uint64_t{1} << place_bits) - 1;
-    const KeyPosition rest = encoder_.encode(rows, count, group.from, 64 - place_bits, words);
-    for (size_t i = 0; i < count; ++i) words[i] = words[i] << place_bits | i;
-    std::copy_n(rows, count, before_.data());
+    const KeyPosition rest = encoder_.encode(unsorted, count, group.from, 63 - place_bits, words);
+    if (!ends.empty() && merge_words(words, ends, rows)) {
+      return add_ties({.begin = 0, .end = count, .from = rest},
+                      [=](size_t index) { return words[rows[index]]; });
+    }
 
-    if (const size_t wanted = keep_ - group.begin; wanted < count / 2) {
+    for (size_t i = 0; i < count; ++i) words[i] = words[i] << place_bits | i;
+    if (const size_t wanted = keep_ - group.begin; wanted < count / 4) {
       hwy::VQSelect(words, count, wanted - 1, hwy::SortAscending());
       const auto ties = [last = words[wanted - 1] | place_mask](uint64_t w) { return w <= last; };
       count = static_cast<size_t>(std::partition(words + wanted, words + count, ties) - words);
     }
-    if (!std::is_sorted(words, words + count)) hwy::VQSort(words, count, hwy::SortAscending());
-    for (size_t i = 0; i < count; ++i) rows[i] = before_[words[i] & place_mask];
-
+    sort_words(words, scratch_.data<uint64_t>(), count);
+    if (unsorted == nullptr) {
+      for (size_t i = 0; i < count; ++i) rows[i] = static_cast<uint32_t>(words[i] & place_mask);
+    } else {
+      auto* sorted = scratch_.data<uint32_t>();
+      for (size_t i = 0; i < count; ++i) sorted[i] = unsorted[words[i] & place_mask];
+      std::copy_n(sorted, count, rows);
+    }
     add_ties({.begin = group.begin, .end = group.begin + count, .from = rest},
              [=](size_t index) { return words[index] >> place_bits; });
   }
 
   Batch keys_;
   const Ordering& ordering_;
-  KeyEncoder encoder_;
   size_t keep_;
   RowList rows_;
-  RowList before_;
   Buffer words_;
+  Buffer scratch_;
+  KeyEncoder encoder_;
   std::vector<Group> unsorted_;
 };
 
@@ -156,16 +150,16 @@ RowList sorted_rows(const Batch& batch, const Ordering& ordering, size_t keep) {
 }
 
 RowList merged_rows(const Batch& batch, const Ordering& ordering, std::span<const uint32_t> ends) {
-  return RowSorter(batch, ordering, batch.rows).merge(ends);
+  return RowSorter(batch, ordering, batch.rows).sort(ends);
 }
 
 RowList leading_rows(const Batch& batch, const Ordering& ordering, size_t keep) {
   if (keep == 0 || keep >= batch.rows) return RowList::identity(std::min(keep, batch.rows));
-  const Batch keys = flat_keys(batch, ordering);
+  const Batch keys = flat_keys(batch, ordering, keep);
   const Buffer words = Buffer::of<uint64_t>(batch.rows);
-  KeyEncoder(keys, ordering).encode(nullptr, batch.rows, {}, 63, words.data<uint64_t>());
-
   const Buffer scratch = Buffer::of<uint64_t>(batch.rows);
+  KeyEncoder(keys, ordering, scratch.data<uint64_t>())
+      .encode(nullptr, batch.rows, {}, 63, words.data<uint64_t>());
   std::ranges::copy(words.span<uint64_t>(), scratch.data<uint64_t>());
   hwy::VQSelect(scratch.data<uint64_t>(), batch.rows, keep - 1, hwy::SortAscending());
   const uint64_t last = scratch.data<uint64_t>()[keep - 1];

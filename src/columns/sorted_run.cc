@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "columns/dictionary.h"
 #include "columns/gather.h"
 #include "columns/row_sort.h"
 
@@ -39,6 +40,8 @@ SortedRun SortedRun::sort(Batch rows, Ordering ordering, size_t keep) {
     order = RowList(keep);
     for (size_t i = 0; i < keep; ++i) order[i] = static_cast<uint32_t>(rows.rows - 1 - i);
   } else {
+    Column& leading = rows.columns[ordering[0].column];
+    if (keep == rows.rows) leading = coded_if_repetitive(leading);
     order = sorted_rows(rows, ordering, keep);
   }
   // One column at a time, so that each can be freed before the next is made.
