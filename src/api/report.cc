@@ -22,6 +22,7 @@ Json operator_json(const OperatorProfile& op) {
     json["table"] = op.table;
     json["columns"] = op.columns;
   }
+  if (op.type == "hash_join") json["probe_rows"] = op.probe_rows.load();
   return json;
 }
 

@@ -23,6 +23,8 @@ struct Settings {
   std::string temp_directory;
   std::optional<uint64_t> timeout_ms;
   std::optional<uint64_t> max_result_size;
+  std::optional<uint64_t> num_groups_limit;
+  std::optional<uint64_t> max_rows_in_join;
   std::string time_zone = "UTC";
   bool sorted_selection_merge_enabled = true;
   uint64_t sorted_selection_merge_block_size = 10'000;

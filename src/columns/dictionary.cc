@@ -1,13 +1,11 @@
 #include "columns/dictionary.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <array>
 #include <bit>
 #include <optional>
 
 #include "columns/gather.h"
+#include "columns/hashing.h"
 
 namespace riffle {
 namespace {
@@ -40,7 +38,7 @@ class StringNumbering {
     for (size_t row = begin; row < end; ++row) __builtin_prefetch(cells_[row].data());
     for (size_t row = begin; row < end; ++row) {
       if (repeats(row)) continue;
-      hashes[row - begin] = XXH3_64bits(cells_[row].data(), cells_[row].size());
+      hashes[row - begin] = hash_string(cells_[row]);
       __builtin_prefetch(slots_.data<Slot>() + (hashes[row - begin] & mask_));
     }
     for (size_t row = begin; row < end; ++row) {
@@ -61,7 +59,8 @@ class StringNumbering {
   }
 
   uint32_t find(size_t row, uint64_t hash, const uint32_t* codes) {
-    if (valid_ != nullptr && valid_[row] == 0) return null_code_ ? *null_code_ : null_code_.emplace(add(row));
+    if (valid_ != nullptr && valid_[row] == 0)
+      return null_code_ ? *null_code_ : null_code_.emplace(add(row));
     const auto tag = static_cast<uint32_t>(hash >> 32 | 1);
     for (size_t index = hash & mask_;; index = (index + 1) & mask_) {
       Slot& slot = slots_.data<Slot>()[index];
@@ -92,7 +91,8 @@ Column coded_if_repetitive(const Column& column) {
   const Buffer codes = Buffer::of<uint32_t>(size);
   for (size_t row = 0; row < size; row += StringNumbering::block_rows) {
     if (row == sample_rows && numbering.count() > sample_rows / 10 * 9) return column;
-    numbering.number(row, std::min(size, row + StringNumbering::block_rows), codes.data<uint32_t>());
+    numbering.number(row, std::min(size, row + StringNumbering::block_rows),
+                     codes.data<uint32_t>());
   }
   return Column::coded(std::make_shared<const Column>(take(column, numbering.first_rows())), size,
                        codes);

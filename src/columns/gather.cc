@@ -311,7 +311,8 @@ Batch compact(const Batch& batch) {
 }
 
 Column with_strings_in_order(const Column& column) {
-  if (!column.type().is_string() || column.encoding() == Encoding::Constant || is_best_coded(column)) {
+  if (!column.type().is_string() || column.encoding() == Encoding::Constant ||
+      is_best_coded(column)) {
     return compact(column);
   }
   const Column flat = column.flattened();

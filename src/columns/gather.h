@@ -46,7 +46,8 @@ Batch concatenate(std::span<const Batch> parts);
 Column compact(const Column& column);
 Batch compact(const Batch& batch);
 
-/// Compacts, and lays strings out in the order of their rows, which makes reading them in order fast.
+/// Compacts, and lays strings out in the order of their rows, which makes reading them in order
+/// fast.
 Column with_strings_in_order(const Column& column);
 
 /// Writes the strings' bytes end to end. May write Buffer::padding bytes past them.

@@ -16,6 +16,7 @@ namespace riffle {
 class Execution {
  public:
   /// Starts at once, and wakes `on_end` when every task has ended. The references must outlive it.
+  /// A pipeline comes after its feeders.
   Execution(std::vector<Pipeline> pipelines, QueryContext& context, Profile& profile,
             ThreadPool& pool, Waker& on_end);
   Execution(const Execution&) = delete;
@@ -31,7 +32,6 @@ class Execution {
   class Task;
   struct Running;
 
-  void stop_pipeline(Running& running);
   void fail(const Error& error);
   void task_ended();
 

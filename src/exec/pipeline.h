@@ -50,6 +50,11 @@ class Transform {
 
   /// `batch` has rows.
   virtual Batch apply(size_t lane, Batch batch) = 0;
+
+  /// A transform that multiplies rows gives what did not fit in one batch through more(), which is
+  /// called for as long as it has_more().
+  virtual bool has_more(size_t /*lane*/) const { return false; }
+  virtual Batch more(size_t /*lane*/) { return {}; }
 };
 
 class Sink {
@@ -72,13 +77,30 @@ struct Profiled {
   OperatorProfile* profile = nullptr;
 };
 
-/// All of a query's pipelines start at once; one that needs another's result is blocked until then.
-struct Pipeline {
+/// A source, and the transforms that its rows go through.
+struct Leg {
   Profiled<Source> source;
   std::vector<Profiled<Transform>> transforms;
+};
+
+/// Legs that run into one sink: the inputs of a union, or a join's probe and then the rows that it
+/// left over. A leg begins when every lane has finished the one before, and the sink sees their
+/// sequence numbers as one series.
+struct Pipeline {
+  static Pipeline from(Profiled<Source> source, std::vector<size_t> feeders = {});
+
+  /// Adds a transform to the end of every leg.
+  void add(const Profiled<Transform>& transform);
+  /// Adds the legs of a pipeline that has no sink, and all that they depend on.
+  void append(Pipeline other);
+
+  std::vector<Leg> legs;
+  /// A pipeline without one runs for the work that its sources do, and they give no piece.
   Profiled<Sink> sink;
-  /// The pipelines that feed only this one, and are stopped when it ends.
+  /// The pipelines that work only for this one, and are stopped when it ends.
   std::vector<size_t> feeders;
+  /// The feeders that must end before this one starts. The others run beside it.
+  std::vector<size_t> prerequisites;
 };
 
 }  // namespace riffle

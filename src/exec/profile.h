@@ -24,6 +24,8 @@ struct OperatorProfile {
 
   std::atomic<uint64_t> rows_in = 0;
   std::atomic<uint64_t> rows_out = 0;
+  /// For a join: those of rows_in that were looked up, rather than stored.
+  std::atomic<uint64_t> probe_rows = 0;
   std::atomic<uint64_t> micros = 0;
   /// For a progress bar, in any unit. An operator that leaves the total at 0 is not counted.
   std::atomic<uint64_t> work_done = 0;

@@ -67,6 +67,7 @@ Lines describe(const PlanNode& node) {
         return Lines{text("{} {}{}", sort.window.limit ? "top_n" : "sort", describe(sort.keys),
                           describe(sort.window))};
       },
+      [](const auto&) { return Lines{"step"}; },
       [](const Limit& limit) { return Lines{"limit" + describe(limit.window)}; },
       [](const Fetch& fetch) {
         return Lines{text("fetch {}", fetch.table->name()), describe(fetch.columns)};

@@ -21,6 +21,54 @@ Plan pass_through(decltype(PlanNode::step) step, Plan input) {
       {.step = std::move(step), .inputs = {std::move(input)}, .output = std::move(output)});
 }
 
+template <class Definition>
+void add_columns(std::vector<PlanColumn>& output, const std::vector<Defined<Definition>>& defined) {
+  for (const Defined<Definition>& one : defined) output.push_back(one.column);
+}
+
+/// Collects the places of a step's expressions.
+struct ExprFinder {
+  template <class... Parts>
+  void add(Parts&... parts) {
+    ((*this)(parts), ...);
+  }
+
+  void operator()(ExprPtr& expr) {
+    if (expr) found.push_back(&expr);
+  }
+  template <class Part>
+  void operator()(std::vector<Part>& parts) {
+    for (Part& part : parts) add(part);
+  }
+  template <class Definition>
+  void operator()(Defined<Definition>& defined) {
+    add(defined.as);
+  }
+  void operator()(OrderKey& key) { add(key.expr); }
+  void operator()(AggregateCall& call) { add(call.args, call.filter, call.order); }
+  void operator()(WindowCall& call) {
+    add(call.call, call.frame.start.offset, call.frame.end.offset);
+  }
+  void operator()(Join::Key& key) { add(key.left, key.right); }
+  void operator()(Scan::Joined& joined) { add(joined.key); }
+  void operator()(Scan& scan) {
+    add(scan.filters, scan.joined);
+    std::visit(Overloaded{[](std::monostate&) {}, [&](auto& by) { add(by.keys); }}, scan.order);
+  }
+  void operator()(Filter& filter) { add(filter.predicate); }
+  void operator()(Project& project) { add(project.exprs); }
+  void operator()(Sort& sort) { add(sort.keys); }
+  void operator()(Limit& /*limit*/) {}
+  void operator()(Fetch& /*fetch*/) {}
+  void operator()(Aggregate& aggregate) { add(aggregate.keys, aggregate.calls); }
+  void operator()(Join& join) { add(join.keys, join.condition, join.test); }
+  void operator()(Window& window) { add(window.partition, window.order, window.calls); }
+  void operator()(UnionAll& all) { add(all.exprs); }
+  void operator()(Unnest& unnest) { add(unnest.lists); }
+
+  std::vector<ExprPtr*> found;
+};
+
 }  // namespace
 
 ExprPtr PlanColumn::reference() const { return make_column(id, type, name); }
@@ -65,22 +113,9 @@ std::optional<RowWindow> PlanNode::window() const {
 }
 
 std::vector<ExprPtr*> PlanNode::exprs() {
-  std::vector<ExprPtr*> found;
-  const auto add_all = [&](Exprs& exprs) {
-    for (ExprPtr& expr : exprs) found.push_back(&expr);
-  };
-  const auto add_keys = [&](auto& ordered) {
-    for (OrderKey& key : ordered.keys) found.push_back(&key.expr);
-  };
-  std::visit(Overloaded{[&](Scan& scan) {
-                          add_all(scan.filters);
-                          std::visit(Overloaded{[](std::monostate&) {}, add_keys}, scan.order);
-                        },
-                        [&](Filter& filter) { found.push_back(&filter.predicate); },
-                        [&](Project& project) { add_all(project.exprs); },
-                        [&](Sort& sort) { add_keys(sort); }, [](Limit&) {}, [](Fetch&) {}},
-             step);
-  return found;
+  ExprFinder finder;
+  std::visit(finder, step);
+  return finder.found;
 }
 
 Plan make_plan(PlanNode node) { return std::make_shared<const PlanNode>(std::move(node)); }
@@ -111,6 +146,41 @@ Plan make_sort(Plan input, std::vector<OrderKey> keys) {
 
 Plan make_limit(Plan input, RowWindow window) {
   return pass_through(Limit{.window = window}, std::move(input));
+}
+
+Plan make_aggregate(Plan input, Aggregate aggregate) {
+  std::vector<PlanColumn> output;
+  add_columns(output, aggregate.keys);
+  add_columns(output, aggregate.calls);
+  return make_plan(
+      {.step = std::move(aggregate), .inputs = {std::move(input)}, .output = std::move(output)});
+}
+
+Plan make_join(Plan left, Plan right, Join join) {
+  using enum JoinKind;
+  std::vector<PlanColumn> output;
+  if (join.kind != RightSemi && join.kind != RightAnti) output = left->output;
+  if (join.kind != Semi && join.kind != Anti && join.kind != Mark) {
+    output.insert(output.end(), right->output.begin(), right->output.end());
+  }
+  if (join.mark) output.push_back(*join.mark);
+  return make_plan({.step = std::move(join),
+                    .inputs = {std::move(left), std::move(right)},
+                    .output = std::move(output)});
+}
+
+Plan make_window(Plan input, Window window) {
+  std::vector<PlanColumn> output = input->output;
+  add_columns(output, window.calls);
+  return make_plan(
+      {.step = std::move(window), .inputs = {std::move(input)}, .output = std::move(output)});
+}
+
+Plan make_unnest(Plan input, Unnest unnest) {
+  std::vector<PlanColumn> output = input->output;
+  add_columns(output, unnest.lists);
+  return make_plan(
+      {.step = std::move(unnest), .inputs = {std::move(input)}, .output = std::move(output)});
 }
 
 }  // namespace riffle

@@ -12,8 +12,9 @@
 #include <vector>
 
 #include "catalog/snapshot.h"
-#include "columns/direction.h"
+#include "expr/aggregate.h"
 #include "expr/expr.h"
+#include "expr/window_call.h"
 
 namespace riffle {
 
@@ -25,7 +26,8 @@ struct PlanColumn {
   ExprPtr reference() const;
 };
 
-/// Hands out the column ids of one plan.
+/// Hands out the column ids of one plan. A subplan that is used twice may keep its ids, provided
+/// that no node has two columns with one id among its inputs.
 class ColumnIds {
  public:
   PlanColumn make(std::string name, Type type) {
@@ -34,11 +36,6 @@ class ColumnIds {
 
  private:
   ColumnId next_ = 0;
-};
-
-struct OrderKey {
-  ExprPtr expr;
-  Direction direction;
 };
 
 /// OFFSET and LIMIT.
@@ -67,6 +64,9 @@ size_t row_bytes(const Snapshot& table, std::span<const StoredColumn> columns);
 /// Names the cut-off that a top-N shares with the scan below it.
 using CutOffId = uint32_t;
 
+/// Names what a join's build side tells the scan of its probe side about one key.
+using JoinFilterId = uint32_t;
+
 /// Reads a table. Without `order`, rows come in the order of their addresses.
 struct Scan {
   /// Emits exactly `window` of the rows, ordered by `keys`.
@@ -82,10 +82,17 @@ struct Scan {
     std::optional<uint64_t> wanted;
   };
 
+  /// May drop the rows whose `key` cannot find a match in a join above.
+  struct Joined {
+    ExprPtr key;
+    JoinFilterId filter = 0;
+  };
+
   std::shared_ptr<const Snapshot> table;
   /// All that it reads: its output, and what only `filters` and `order` need.
   std::vector<StoredColumn> columns;
   Exprs filters;
+  std::vector<Joined> joined;
   std::variant<std::monostate, Merged, BestFirst> order;
 
   /// The keys of `order`, if it has any.
@@ -120,13 +127,84 @@ struct Fetch {
   std::vector<StoredColumn> columns;
 };
 
+/// A column, and what it is computed from.
+template <class Definition>
+struct Defined {
+  PlanColumn column;
+  Definition as;
+};
+
+/// Emits a row for each distinct value of `keys`, or exactly one row if there are no keys. It has
+/// no columns but those that it defines.
+struct Aggregate {
+  std::vector<Defined<ExprPtr>> keys;
+  std::vector<Defined<AggregateCall>> calls;
+};
+
+enum class JoinKind : uint8_t {
+  Inner,
+  Left,
+  Right,
+  Full,
+  Semi,       ///< The left rows that have a match.
+  Anti,       ///< The left rows that have none.
+  RightSemi,  ///< The right rows that have a match.
+  RightAnti,
+  Single,  ///< As Left, but a second match is an error: a scalar subquery.
+  Mark,    ///< Every left row once, with `mark` saying whether it has a match.
+};
+
+/// The left input probes a table that is built from the right one. Two rows match if all `keys` are
+/// equal and `condition` is true. The binder gives only a condition, and a rule finds keys in it.
+struct Join {
+  struct Key {
+    /// Over the left and the right input, and of one type.
+    ExprPtr left;
+    ExprPtr right;
+    bool nulls_match = false;
+    std::optional<JoinFilterId> filter;
+  };
+
+  JoinKind kind = JoinKind::Inner;
+  std::vector<Key> keys;
+  /// Over both inputs. Null means true.
+  ExprPtr condition;
+
+  /// For Mark. Without a `test` it is EXISTS: true or false. With one, it is the OR of `test` over
+  /// all matches, and so may be NULL: `x IN (...)` has the test `x = y`, and ANY another
+  /// comparison.
+  std::optional<PlanColumn> mark;
+  ExprPtr test;
+
+  /// Whether the right input reads columns of the left. No such join is left after decorrelation.
+  bool is_lateral = false;
+};
+
+/// Adds a column for each call to the rows of its input.
+struct Window {
+  Exprs partition;
+  std::vector<OrderKey> order;
+  std::vector<Defined<WindowCall>> calls;
+};
+
+/// The rows of one input after another. For input i, exprs[i][j] computes output column j.
+struct UnionAll {
+  std::vector<Exprs> exprs;
+};
+
+/// Repeats each row for every element of its longest list. Shorter lists are padded with NULL.
+struct Unnest {
+  std::vector<Defined<ExprPtr>> lists;
+};
+
 struct PlanNode;
 using Plan = std::shared_ptr<const PlanNode>;
 
 struct PlanNode {
-  std::variant<Scan, Filter, Project, Sort, Limit, Fetch> step;
+  std::variant<Scan, Filter, Project, Sort, Limit, Fetch, Aggregate, Join, Window, UnionAll, Unnest>
+      step;
   std::vector<Plan> inputs;
-  /// Except for a Project, any selection of the columns that the step has.
+  /// Except for a Project or a UnionAll, any selection of the columns that the step has.
   std::vector<PlanColumn> output;
 
   /// The OFFSET and LIMIT of a step that can have them.
@@ -149,5 +227,10 @@ Plan make_filter(Plan input, ExprPtr predicate);
 Plan make_project(Plan input, Exprs exprs, std::vector<PlanColumn> output);
 Plan make_sort(Plan input, std::vector<OrderKey> keys);
 Plan make_limit(Plan input, RowWindow window);
+/// These have all the columns that their step can give. With no `condition`, all rows match.
+Plan make_aggregate(Plan input, Aggregate aggregate);
+Plan make_join(Plan left, Plan right, Join join);
+Plan make_window(Plan input, Window window);
+Plan make_unnest(Plan input, Unnest unnest);
 
 }  // namespace riffle

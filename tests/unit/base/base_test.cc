@@ -28,7 +28,8 @@ TEST(ByteSize, ReadsDecimalAndBinaryUnits) {
 }
 
 TEST(PlacedError, UnderlinesCharactersOnItsOwnLine) {
-  const Error shown = error_at({.begin = 15, .end = 19}, "oops").shown_in("SELECT\n 'é' + nope\nFROM t");
+  const Error shown =
+      error_at({.begin = 15, .end = 19}, "oops").shown_in("SELECT\n 'é' + nope\nFROM t");
   EXPECT_STREQ(shown.what(), "oops\n   'é' + nope\n         ^^^^");
 }
 

@@ -37,9 +37,18 @@ class RandomRows {
 
   Column column(size_t rows) {
     const std::vector<Type> types = {
-        TypeId::Int8,     TypeId::UInt16,  TypeId::Int32,   TypeId::Int64,
-        TypeId::UInt64,   TypeId::Float,   TypeId::Double,  Type::decimal(38, 0),
-        TypeId::Interval, TypeId::Varchar, TypeId::Varchar, Type::list(TypeId::Varchar),
+        TypeId::Int8,
+        TypeId::UInt16,
+        TypeId::Int32,
+        TypeId::Int64,
+        TypeId::UInt64,
+        TypeId::Float,
+        TypeId::Double,
+        Type::decimal(38, 0),
+        TypeId::Interval,
+        TypeId::Varchar,
+        TypeId::Varchar,
+        Type::list(TypeId::Varchar),
         Type::structure({{"a", TypeId::Int8}, {"b", Type::list(TypeId::Double)}})};
     const Type& type = types[below(types.size())];
     const bool has_nulls = below(2) == 0;
@@ -80,7 +89,8 @@ class RandomRows {
                               .days = static_cast<int32_t>(30 * below(2)),
                               .micros = number});
     }
-    return Value::integer(type, Int128{number} * (type.id() == TypeId::Decimal ? number / 3 - 9 : 1));
+    return Value::integer(type,
+                          Int128{number} * (type.id() == TypeId::Decimal ? number / 3 - 9 : 1));
   }
 
   std::mt19937_64 engine_;

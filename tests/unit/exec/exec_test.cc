@@ -82,7 +82,8 @@ TEST(SpillFile, GivesBackEveryValue) {
     const Batch table = RandomRows(seed).table(90).slice(3, 80);
     std::vector<Type> types;
     for (const Column& column : table.columns) types.push_back(column.type());
-    ASSERT_TRUE(values_of(context.spill.take(context.spill.write(table), types)) == values_of(table))
+    ASSERT_TRUE(values_of(context.spill.take(context.spill.write(table), types)) ==
+                values_of(table))
         << seed;
   }
 }
@@ -100,7 +101,8 @@ TEST(Sequencer, RestoresOrderAndNeverHoldsUpTheLeadingLane) {
   queue.put(0, {.sequence = 0}, 'b', 1);
   EXPECT_EQ(producer.wakes, 1);
   queue.close();
-  for (const char expected : {'a', 'b', 'c'}) EXPECT_EQ(std::get<char>(queue.take(consumer)), expected);
+  for (const char expected : {'a', 'b', 'c'})
+    EXPECT_EQ(std::get<char>(queue.take(consumer)), expected);
   EXPECT_TRUE(std::holds_alternative<Exhausted>(queue.take(consumer)));
 }
 

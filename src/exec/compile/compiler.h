@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "columns/cut_off.h"
+#include "exec/pipeline.h"
+#include "exec/query_context.h"
+#include "plan/plan.h"
+
+namespace riffle {
+
+class JoinFilter;
+
+/// Whether the sink of a pipeline cares in which order its pieces come.
+enum class PieceOrder : uint8_t { Kept, Free };
+
+/// Turns a plan into pipelines. Each kind of step has an overload of open().
+class Compiler {
+ public:
+  Compiler(QueryContext& context, Profile& profile) : context_(context), profile_(profile) {}
+
+  /// The pipelines that run an optimized plan. The last sends its rows to `result`. The plan must
+  /// outlive them. Adds their operators to the profile.
+  std::vector<Pipeline> compile(const PlanNode& root, const Profiled<Sink>& result);
+
+ private:
+  /// Adds the pipeline that ends in `sink`, after all that feed it, and returns its index.
+  size_t run_into(const PlanNode& node, Profiled<Sink> sink, PieceOrder order);
+  size_t add(Pipeline pipeline);
+
+  /// A pipeline that gives the node's output, and has no sink yet.
+  Pipeline open(const PlanNode& node, PieceOrder order);
+  Pipeline open(const Scan& scan, const PlanNode& node, PieceOrder order);
+  Pipeline open(const Filter& filter, const PlanNode& node, PieceOrder order);
+  Pipeline open(const Project& project, const PlanNode& node, PieceOrder order);
+  Pipeline open(const Sort& sort, const PlanNode& node, PieceOrder order);
+  Pipeline open(const Limit& limit, const PlanNode& node, PieceOrder order);
+  Pipeline open(const Fetch& fetch, const PlanNode& node, PieceOrder order);
+  Pipeline open(const Aggregate& aggregate, const PlanNode& node, PieceOrder order);
+  Pipeline open(const Join& join, const PlanNode& node, PieceOrder order);
+  Pipeline open(const Window& window, const PlanNode& node, PieceOrder order);
+  Pipeline open(const UnionAll& all, const PlanNode& node, PieceOrder order);
+  Pipeline open(const Unnest& unnest, const PlanNode& node, PieceOrder order);
+
+  OperatorProfile& add_reader(std::string type, const PlanNode& node, const Snapshot& table,
+                              std::span<const StoredColumn> columns);
+
+  QueryContext& context_;
+  Profile& profile_;
+  std::vector<Pipeline> pipelines_;
+  std::map<CutOffId, std::shared_ptr<CutOff>> cut_offs_;
+  std::map<JoinFilterId, std::shared_ptr<JoinFilter>> join_filters_;
+};
+
+}  // namespace riffle
