@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "columns/arrow_export.h"
-#include "exec/compiler.h"
+#include "exec/compile/compiler.h"
+#include "exec/operators/copy.h"
 
 namespace riffle {
 namespace {
@@ -34,10 +35,35 @@ void Query::start(Plan plan) {
   Schema fields;
   for (const PlanColumn& column : plan_->output) fields.push_back({column.name, column.type});
   schema_ = to_arrow(fields, context_.settings.time_zone);
+  const Profiled<Sink> result = open_result();
+  execution_.emplace(Compiler(context_, profile_).compile(*plan_, result), context_, profile_,
+                     *pool_, static_cast<Waker&>(*this));
+}
+
+uint64_t Query::copy(Plan plan, const CopySpec& spec) {
+  check_stop();
+  plan_ = std::move(plan);
+  const std::unique_ptr<Destination> destination = Destination::open(spec);
+  const Profiled<Sink> result = open_result();
+  OperatorProfile& profile = profile_.add("copy", *plan_);
+  const auto rows = std::make_shared<Handoff>(context_);
+  std::vector<Pipeline> pipelines = Compiler(context_, profile_).compile(*plan_, {rows, &profile});
+  pipelines.push_back(
+      Pipeline::from({make_copy_source(spec, *destination, rows, context_, profile), &profile},
+                     {pipelines.size() - 1}));
+  pipelines.back().sink = result;
+  execution_.emplace(std::move(pipelines), context_, profile_, *pool_, static_cast<Waker&>(*this));
+  // There is no batch, so this returns or throws only once every task has ended.
+  next();
+  // On this thread, so that a COPY which reports an interruption has never published.
+  destination->publish([&] { check_stop(); });
+  ended_micros_ = context_.stop.elapsed_micros();
+  return profile.rows_out;
+}
+
+Profiled<Sink> Query::open_result() {
   queue_ = std::make_shared<ResultQueue>(schema_, context_);
-  const Profiled<Sink> result{.op = queue_, .profile = &profile_.add("result", *plan_)};
-  execution_.emplace(compile(plan_, result, context_, profile_), context_, profile_, *pool_,
-                     static_cast<Waker&>(*this));
+  return {.op = queue_, .profile = &profile_.add("result", *plan_)};
 }
 
 std::shared_ptr<arrow::RecordBatch> Query::next() {

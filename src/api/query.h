@@ -13,6 +13,8 @@
 
 namespace riffle {
 
+struct CopySpec;
+
 /// One statement's run, from before it is bound until its result is dropped.
 class Query : private Waker {
  public:
@@ -30,6 +32,9 @@ class Query : private Waker {
   /// Starts an optimized plan. A query that is never started has no columns and no rows.
   void start(Plan plan);
 
+  /// Instead of start(): runs the plan to its end, into files. Returns how many rows it wrote.
+  uint64_t copy(Plan plan, const CopySpec& spec);
+
   /// As Result::next and Result::close.
   std::shared_ptr<arrow::RecordBatch> next();
   void close();
@@ -38,6 +43,8 @@ class Query : private Waker {
   int64_t elapsed_micros() const;
 
  private:
+  /// Makes the queue that next() reads.
+  Profiled<Sink> open_result();
   void wake() override;
   void wait();
   void ask_watcher();

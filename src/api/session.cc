@@ -63,7 +63,9 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
                                                 .parameters = parameters,
                                                 .ids = ids});
   const auto optimized = [&](const Plan& plan) {
-    return optimize(plan, {.settings = context.settings, .ids = ids, .counters = context.counters});
+    return optimize(
+        plan,
+        {.settings = context.settings, .ids = ids, .counters = context.counters, .exprs = exprs});
   };
 
   const Overloaded rows_of{[&](const BoundQuery& select) {
@@ -77,6 +79,12 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
                              while (query->next()) {
                              }
                              return show({"plan"}, {explain_run(plan, *query)});
+                           },
+                           [&](const BoundCopy& copy) {
+                             const uint64_t rows = query->copy(optimized(copy.plan), copy.spec);
+                             const Value count = Value::integer(TypeId::Int64, rows);
+                             return show_rows({{"Count", count.type()}},
+                                              {.columns = {Column::constant(count, 1)}, .rows = 1});
                            },
                            [&](const BoundSet& setting) {
                              placed_at(setting.name_span,
@@ -108,6 +116,10 @@ std::shared_ptr<Query> Session::show(const std::vector<std::string>& names,
     schema.push_back({.name = names[i], .type = TypeId::Varchar});
     batch.columns.push_back(column_of(TypeId::Varchar, values));
   }
+  return show_rows(std::move(schema), batch);
+}
+
+std::shared_ptr<Query> Session::show_rows(Schema schema, const Batch& batch) {
   // Under the default settings, so that a user can always see the limit that is in the way.
   const Settings defaults;
   auto query = std::make_shared<Query>(

@@ -30,6 +30,7 @@ class Session {
   /// A query whose rows are some text.
   std::shared_ptr<Query> show(const std::vector<std::string>& names,
                               const std::vector<std::vector<std::string>>& columns);
+  std::shared_ptr<Query> show_rows(Schema schema, const Batch& batch);
   std::shared_ptr<Query> show_settings(const BoundShow& statement);
 
   std::mutex mutex_;

@@ -106,6 +106,8 @@ void handle_signals() {
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   std::signal(SIGPIPE, SIG_IGN);
+  // A write past `ulimit -f` then fails with a message.
+  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 void defer_interrupt() { interrupts_are_deferred = true; }

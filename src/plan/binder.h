@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "catalog/catalog.h"
 #include "plan/plan.h"
+#include "storage/writers/copy_spec.h"
 
 namespace riffle {
 
@@ -45,7 +46,12 @@ struct BoundShow {
   SourceSpan name_span;
 };
 
-using BoundStatement = std::variant<BoundQuery, BoundExplain, BoundSet, BoundShow>;
+struct BoundCopy {
+  Plan plan;
+  CopySpec spec;
+};
+
+using BoundStatement = std::variant<BoundQuery, BoundExplain, BoundSet, BoundShow, BoundCopy>;
 
 /// Resolves names and types, and takes a snapshot of each table.
 BoundStatement bind(const ast::Statement& statement, const BindContext& context);

@@ -38,12 +38,6 @@ bool is_absent(int code) {
   return code == ENOENT || code == ENOTDIR || code == ELOOP || code == ENAMETOOLONG;
 }
 
-std::string expand_home(const std::string& pattern) {
-  if (pattern != "~" && !pattern.starts_with("~/")) return pattern;
-  const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe)
-  return home == nullptr ? pattern : home + pattern.substr(1);
-}
-
 std::vector<std::string> split_at_slashes(std::string_view path) {
   std::vector<std::string> parts;
   for (size_t slash = 0; slash != std::string_view::npos; path.remove_prefix(slash + 1)) {
@@ -132,7 +126,7 @@ class Lister {
       errno = 0;
       const dirent* entry = ::readdir(stream.get());  // NOLINT(concurrency-mt-unsafe)
       if (entry == nullptr) break;
-      if (entry->d_name[0] == '.' || entry->d_name[0] == '_') continue;
+      if (is_hidden(entry->d_name)) continue;
       visit({.parent = parent, .name = entry->d_name, .may_be_folder = entry->d_type != DT_REG});
     }
     if (errno != 0) throw_file_error(path, errno);
@@ -143,6 +137,14 @@ class Lister {
 };
 
 }  // namespace
+
+bool is_hidden(std::string_view name) { return name.starts_with('.') || name.starts_with('_'); }
+
+std::string expand_home(const std::string& path) {
+  if (path != "~" && !path.starts_with("~/")) return path;
+  const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe)
+  return home == nullptr ? path : home + path.substr(1);
+}
 
 std::vector<FileVersion> list_files(const std::string& pattern) {
   if (pattern.find('\0') != std::string::npos) throw user_error("a path cannot hold a NUL byte");

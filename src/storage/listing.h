@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "storage/local_file.h"
@@ -13,5 +14,11 @@ namespace riffle {
 /// exists, a glob with `*`, `?`, `[...]` and `**`. A leading `~/` is the home folder. Names that
 /// begin with `.` or `_`, which writers use for unfinished work, match only where spelled out.
 std::vector<FileVersion> list_files(const std::string& pattern);
+
+/// Whether a listing skips this name.
+bool is_hidden(std::string_view name);
+
+/// Replaces a leading `~` by the home folder.
+std::string expand_home(const std::string& path);
 
 }  // namespace riffle

@@ -255,7 +255,7 @@ struct Copy {
 };
 
 struct Statement {
-  std::variant<std::unique_ptr<Query>, Explain, Set, Show> form;
+  std::variant<std::unique_ptr<Query>, Explain, Set, Show, Copy> form;
   SourceSpan span;
   /// How many parameters the whole text takes, its other statements included.
   size_t parameter_count = 0;

@@ -51,5 +51,10 @@ std::unique_ptr<ast::Query> query(TokenStream& tokens);
 bool at_query(TokenStream& tokens);
 /// A table name, path, table function or query in brackets, with its alias.
 ast::Table table(TokenStream& tokens);
+/// The parts of `data.parquet` make one name.
+ast::Name table_name(TokenStream& tokens);
+
+/// What follows the keyword COPY.
+ast::Copy copy(TokenStream& tokens);
 
 }  // namespace riffle::grammar

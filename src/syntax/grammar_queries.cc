@@ -186,7 +186,8 @@ ast::Table values(TokenStream& tokens) {
     const size_t size = source.rows.emplace_back(expression_list(tokens, "(", ")")).size();
     if (size == 0) throw error_at(tokens.since(opening), "a row needs at least one value");
     if (size != source.rows[0].size()) {
-      throw error_at(tokens.since(opening), "each row needs as many values as the first, which has {}",
+      throw error_at(tokens.since(opening),
+                     "each row needs as many values as the first, which has {}",
                      source.rows[0].size());
     }
   } while (tokens.accept(",") && !at_end_of_list(tokens));
@@ -206,22 +207,6 @@ ast::TableFunction table_function(TokenStream& tokens) {
     call.options.push_back({std::move(name), expression(tokens)});
   });
   return call;
-}
-
-/// The parts of `data.parquet` make one name.
-ast::Name table_name(TokenStream& tokens) {
-  const auto refuse_bare_path = [&](uint32_t begin) {
-    const Token& next = tokens.peek();
-    if (next.is("/") || next.is("-") || next.is("*") || next.is(".") || next.is("~")) {
-      throw error_at({begin, next.span.end}, "a path needs single quotes: FROM 'logs/*.parquet'");
-    }
-  };
-  refuse_bare_path(tokens.peek().span.begin);
-  ast::Name name = tokens.take_name("a table name or a 'path'");
-  while (tokens.accept(".")) name.text += "." + tokens.take_label("a file extension").text;
-  name.span = tokens.since(name.span);
-  refuse_bare_path(name.span.begin);
-  return name;
 }
 
 ast::Table table_source(TokenStream& tokens) {
@@ -280,6 +265,21 @@ QueryPtr query(TokenStream& tokens) {
   }
   result->span = tokens.since(start);
   return result;
+}
+
+ast::Name table_name(TokenStream& tokens) {
+  const auto refuse_bare_path = [&](uint32_t begin) {
+    const Token& next = tokens.peek();
+    if (next.is("/") || next.is("-") || next.is("*") || next.is(".") || next.is("~")) {
+      throw error_at({begin, next.span.end}, "a path needs single quotes: FROM 'logs/*.parquet'");
+    }
+  };
+  refuse_bare_path(tokens.peek().span.begin);
+  ast::Name name = tokens.take_name("a table name or a 'path'");
+  while (tokens.accept(".")) name.text += "." + tokens.take_label("a file extension").text;
+  name.span = tokens.since(name.span);
+  refuse_bare_path(name.span.begin);
+  return name;
 }
 
 ast::Table table(TokenStream& tokens) {

@@ -8,7 +8,6 @@ namespace riffle {
 namespace {
 
 constexpr auto unsupported_statements = std::to_array<Unsupported>({
-    {"COPY", "COPY"},
     {"CREATE", "CREATE"},
     {"DROP", "DROP"},
     {"ALTER", "ALTER"},
@@ -72,6 +71,8 @@ ast::Statement statement(TokenStream& tokens) {
     result.form = set(tokens);
   } else if (tokens.accept("RESET")) {
     result.form = ast::Set{.name = setting_name(tokens)};
+  } else if (tokens.accept("COPY")) {
+    result.form = grammar::copy(tokens);
   } else if (tokens.accept("EXPLAIN")) {
     result.form = explain(tokens);
   } else if (!grammar::at_query(tokens) && tokens.accept("SHOW")) {

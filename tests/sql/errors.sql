@@ -169,4 +169,4 @@ GROUP BY is not supported
 -- riffle only: DuckDB supports it
 FROM read_nothing(3)
 ---- error
-the table function range is not supported
+the table function read_nothing is not supported

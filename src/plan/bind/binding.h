@@ -41,4 +41,6 @@ Relation bind_table(const ast::Table& table, Binding& binding);
 /// The plan's output has the result's names.
 Plan bind_query(const ast::Query& query, Binding& binding);
 
+BoundCopy bind_copy(const ast::Copy& copy, Binding& binding);
+
 }  // namespace riffle::binding

@@ -121,7 +121,8 @@ class SeriesCall {
   }
 
   Table file_of(const Series& series) const {
-    return std::make_shared<const Snapshot>(name_, std::vector{series_file({name_, type_}, series)});
+    return std::make_shared<const Snapshot>(name_,
+                                            std::vector{series_file({name_, type_}, series)});
   }
 
   const ast::TableFunction& call_;

@@ -16,6 +16,10 @@ BoundStatement bind_form(const ast::Explain& explain, Binding& binding) {
   return BoundExplain{.plan = bind_query(*explain.query, binding), .analyze = explain.analyze};
 }
 
+BoundStatement bind_form(const ast::Copy& copy, Binding& binding) {
+  return bind_copy(copy, binding);
+}
+
 BoundStatement bind_form(const ast::Set& set, Binding& binding) {
   BoundSet bound{.name = set.name.text, .name_span = set.name.span};
   if (!set.value) return bound;

@@ -10,7 +10,7 @@
 
 namespace riffle {
 
-std::string csv_header(const Schema& schema);
-std::string csv_rows(const Batch& batch, const ExprContext& context);
+std::string csv_header(const Schema& schema, char delimiter = ',');
+std::string csv_rows(const Batch& batch, const ExprContext& context, char delimiter = ',');
 
 }  // namespace riffle

@@ -134,7 +134,7 @@ TEST(Parser, SaysWhatIsWrong) {
       {"SELECT rank() OVER ()", "(OVER) is not supported"},
       {"SELECT a[1:2]", "a slice is not supported"},
       {"INSERT INTO t VALUES (1)", "INSERT is not supported"},
-      {"COPY t TO 'a'", "COPY is not supported"},
+      {"COPY t FROM 'a'", "COPY FROM is not supported"},
   };
   for (const auto& [sql, message] : cases) EXPECT_THAT(error_of(sql), HasSubstr(message)) << sql;
 }
