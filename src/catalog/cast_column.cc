@@ -38,8 +38,10 @@ class CastColumn final : public FileColumn {
   std::optional<uint64_t> null_count(size_t group) const override {
     return stored_->null_count(group);
   }
-  bool is_declared_sorted(size_t group) const override {
-    return keeps_order_ && stored_->is_declared_sorted(group);
+  bool has_exact_bounds(size_t group) const override {
+    if (!stored_->has_exact_bounds(group)) return false;
+    const Bounds widened = bounds(group);
+    return widened.min && widened.max;
   }
   uint64_t page_bytes(size_t group) const override { return stored_->page_bytes(group); }
 

@@ -74,8 +74,8 @@ class FileColumn {
   /// How many of the group's rows are NULL, if that is known.
   virtual std::optional<uint64_t> null_count(size_t group) const = 0;
 
-  /// Whether the writer says that the group is sorted by this column first. It may be lying.
-  virtual bool is_declared_sorted(size_t /*group*/) const { return false; }
+  /// Whether both ends of bounds() occur in the group, and no value lies beyond them.
+  virtual bool has_exact_bounds(size_t /*group*/) const { return false; }
 
   /// The size of the group's pages once decompressed: an estimate of what reading them costs.
   virtual uint64_t page_bytes(size_t group) const = 0;

@@ -154,8 +154,6 @@ Chunk::Chunk(const Footer& footer, const StatisticsJudge& judge, int group, int 
       static_cast<uint64_t>(std::max<int64_t>(chunk->total_uncompressed_size(), 0));
   codec_ = chunk->compression();
   statistics_ = judge.judge_chunk(*chunk, rows_);
-  const std::vector<parquet::SortingColumn> sorting = row_group->sorting_columns();
-  is_declared_sorted_ = !sorting.empty() && sorting.front().column_idx == column;
   is_coded_ = coding_of(*chunk);
   const uint64_t file_size = footer.file.version().size;
   if (const auto index = chunk->GetOffsetIndexLocation()) {

@@ -38,7 +38,6 @@ class Chunk {
   Codec codec() const { return codec_; }
   const SafeStatistics& statistics() const { return statistics_; }
   uint64_t uncompressed_bytes() const { return uncompressed_bytes_; }
-  bool is_declared_sorted() const { return is_declared_sorted_; }
 
   // These may read the page index or the page headers, but no page.
   PageEntry page_with(uint64_t row, FileHandle& file) const;
@@ -73,7 +72,6 @@ class Chunk {
   uint64_t uncompressed_bytes_ = 0;
   Codec codec_ = Codec::UNCOMPRESSED;
   SafeStatistics statistics_;
-  bool is_declared_sorted_ = false;
   /// Whether all the data pages are coded, or none is, if the footer tells.
   std::optional<bool> is_coded_;
   std::optional<Extent> column_index_;

@@ -113,8 +113,8 @@ class FlatColumn final : public FileColumn {
   std::optional<uint64_t> null_count(size_t group) const override {
     return chunks_[group]->statistics().null_count;
   }
-  bool is_declared_sorted(size_t group) const override {
-    return chunks_[group]->is_declared_sorted();
+  bool has_exact_bounds(size_t group) const override {
+    return chunks_[group]->statistics().is_exact;
   }
   uint64_t page_bytes(size_t group) const override { return chunks_[group]->uncompressed_bytes(); }
 

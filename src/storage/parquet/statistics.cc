@@ -141,7 +141,12 @@ SafeStatistics StatisticsJudge::judge_chunk(const parquet::ColumnChunkMetaData& 
       raw.is_legacy = true;
     }
   }
-  return judge(raw, rows);
+  SafeStatistics safe = judge(raw, rows);
+  // Writers shorten strings without saying so, and NaN lies above the range of a floating type.
+  const bool vouches = claimed->is_min_value_exact == true && claimed->is_max_value_exact == true;
+  safe.is_exact =
+      safe.bounds.min && !leaf_.type.is_floating() && (vouches || !leaf_.type.is_string());
+  return safe;
 }
 
 bool StatisticsJudge::judge_index(Bytes column_index, std::span<PageBounds> pages) const {

@@ -33,6 +33,8 @@ struct RawStatistics {
 struct SafeStatistics {
   Bounds bounds;
   std::optional<uint64_t> null_count;
+  /// Whether both bounds occur, and no value lies beyond them.
+  bool is_exact = false;
 };
 
 /// Judges the statistics of one column of one file.
