@@ -35,6 +35,11 @@ class AggregateStates {
   virtual size_t held_bytes() const = 0;
 };
 
+struct OrderKey {
+  ExprPtr expr;
+  Direction direction;
+};
+
 /// An aggregate function with its overload chosen.
 struct BoundAggregate {
   /// As a plan shows it, with any constant arguments that it has absorbed.
@@ -43,16 +48,14 @@ struct BoundAggregate {
   std::vector<Type> partial_types;
   std::function<std::unique_ptr<AggregateStates>()> make_states;
   /// The result for no rows: 0 for count, and NULL for most.
-  Value if_empty;
+  Value if_empty = Value();
   /// Whether the result depends on the order of the rows, as that of first() or list() does.
   bool depends_on_order = false;
   /// Whether a state grows with its rows, as that of median() or list() does.
   bool keeps_rows = false;
-};
-
-struct OrderKey {
-  ExprPtr expr;
-  Direction direction;
+  /// If it `depends_on_order`: the same function with `keys` as further arguments. It sees its rows
+  /// in their order, however they arrive.
+  std::function<BoundAggregate(const std::vector<OrderKey>& keys)> ordered_by;
 };
 
 struct AggregateCall {

@@ -1,0 +1,49 @@
+#include "expr/aggregates/fractions.h"
+
+#include <utility>
+
+#include "base/error.h"
+#include "expr/lists.h"
+
+namespace riffle {
+
+Fractions Fractions::take_from(Call& call) {
+  call.require_count(2, 2);
+  Fractions fractions{.is_list = call.type(1).id() == TypeId::List};
+  if (fractions.is_list) {
+    call.cast(1, Type::list(TypeId::Double));
+  } else {
+    call.require(1, TypeId::Double);
+  }
+  const Value& given = call.constant(1, "fraction");
+  const bool has_parts = fractions.is_list && !given.is_null();
+  for (const Value& fraction : has_parts ? given.parts() : std::vector{given}) {
+    if (fraction.is_null() || fraction.is_nan() || fraction.as_real() < 0 ||
+        fraction.as_real() > 1) {
+      throw user_error("the fraction of {} must be between 0 and 1", call.name());
+    }
+    fractions.values.push_back(fraction.as_real());
+  }
+  fractions.sql = to_sql(*call.args[1]);
+  // A plan abridges a long list, but the name must tell any two calls apart.
+  if (fractions.is_list) {
+    fractions.sql.clear();
+    for (const double value : fractions.values) fractions.sql += text("{},", value);
+  }
+  call.args.pop_back();
+  return fractions;
+}
+
+Column Fractions::results(const Column& quantiles, size_t groups, const Buffer& validity) const {
+  if (!is_list) return with_nulls(quantiles, validity);
+  checked_element_count(quantiles.size());
+  Buffer cells = Buffer::of<ListRef>(groups);
+  const auto size = static_cast<uint32_t>(values.size());
+  for (uint32_t group = 0; group < groups; ++group) {
+    cells.data<ListRef>()[group] = {.offset = group * size, .size = size};
+  }
+  return Column::nested(Type::list(quantiles.type()), groups, std::move(cells), validity,
+                        {quantiles});
+}
+
+}  // namespace riffle
