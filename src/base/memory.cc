@@ -15,7 +15,10 @@ thread_local const MemoryScope* current_scope = nullptr;
 bool MemoryAccount::try_charge(size_t bytes) {
   size_t total = budget_->used_;
   do {
-    if (bytes > budget_->limit_ || total > budget_->limit_ - bytes) return false;
+    // A large query leaves some room to others that are running, so that it is the one to fail.
+    size_t limit = budget_->limit_;
+    if (const size_t own = used_; own + bytes > limit / 2 && total > own + limit / 64) limit -= limit / 16;
+    if (bytes > limit || total > limit - bytes) return false;
   } while (!budget_->used_.compare_exchange_weak(total, total + bytes));
   const size_t used = used_ += bytes;
   size_t peak = peak_;
@@ -43,7 +46,7 @@ Reservation::Reservation(size_t bytes) : bytes_(bytes) {
   if (!account.try_charge(bytes)) {
     throw resource_error(
         "out of memory: {} needs {} more, but {} of the memory_limit of {} is in use; raise "
-        "memory_limit, or lower threads",
+        "memory_limit",
         current_scope->user_, format_bytes(bytes), format_bytes(account.budget().used()),
         format_bytes(account.budget().limit()));
   }

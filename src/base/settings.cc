@@ -112,9 +112,8 @@ uint64_t parse_number(const Definition& definition, std::string_view value) {
                      value);
   }
   uint64_t number = 0;
-  const char* end = value.data() + value.size();
-  const auto [stop, error] = std::from_chars(value.data(), end, number);
-  if (error != std::errc{} || stop != end || number < definition.lowest ||
+  const auto [stop, error] = std::from_chars(value.data(), value.data() + value.size(), number);
+  if (error != std::errc{} || stop != value.data() + value.size() || number < definition.lowest ||
       number > definition.highest) {
     throw user_error("{} must be a whole number from {} to {}, not '{}'", definition.name,
                      definition.lowest, definition.highest, value);
@@ -162,6 +161,7 @@ void Settings::reset(std::string_view name) {
 
 std::vector<SettingInfo> describe(const Settings& settings) {
   std::vector<SettingInfo> all;
+  all.reserve(definitions.size());
   for (const Definition& definition : definitions) all.push_back(describe(settings, definition));
   return all;
 }

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <exception>
 #include <memory>
+#include <system_error>
 #include <utility>
+
+#include "base/error.h"
 
 namespace riffle {
 namespace {
@@ -71,10 +74,15 @@ void ThreadPool::resize(size_t threads) {
 void ThreadPool::submit(std::function<void()> job) {
   {
     const std::scoped_lock lock(mutex_);
-    jobs_.push_back(std::move(job));
-    if (threads_.size() < std::min(size_, running_ + jobs_.size())) {
-      threads_.emplace_back([this] { work(); });
+    try {
+      if (threads_.size() < std::min(size_, running_ + jobs_.size() + 1)) {
+        threads_.emplace_back([this] { work(); });
+      }
+    } catch (const std::system_error& error) {
+      // The threads that there are can do all the work.
+      if (threads_.empty()) throw resource_error("cannot start a thread: {}", error.what());
     }
+    jobs_.push_back(std::move(job));
   }
   changed_.notify_one();
 }

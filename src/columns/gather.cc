@@ -99,6 +99,7 @@ Column concatenate_nested(std::span<const Column> parts, size_t size) {
     }
   }
   std::vector<Column> children;
+  children.reserve(pieces.size());
   for (const std::vector<Column>& piece : pieces) children.push_back(concatenate(piece));
   return Column::nested(type, size, cells, concatenate_validity(parts, size), std::move(children));
 }

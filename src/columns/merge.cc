@@ -13,6 +13,7 @@ namespace {
 /// Puts the runs in order and returns true, if none overlaps another.
 bool line_up(std::vector<SortedRun>& runs) {
   std::vector<SortedRun*> line;
+  line.reserve(runs.size());
   for (SortedRun& run : runs) line.push_back(&run);
   std::ranges::stable_sort(line, [](const SortedRun* a, const SortedRun* b) {
     return compare(a->rows(), 0, b->rows(), 0, a->ordering()) < 0;
@@ -22,6 +23,7 @@ bool line_up(std::vector<SortedRun>& runs) {
   };
   if (std::ranges::adjacent_find(line, overlap) != line.end()) return false;
   std::vector<SortedRun> ordered;
+  ordered.reserve(runs.size());
   for (SortedRun* run : line) ordered.push_back(std::move(*run));
   runs = std::move(ordered);
   return true;

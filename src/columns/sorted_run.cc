@@ -78,12 +78,17 @@ void keep_best(std::span<RunHead> heads, size_t fewest, size_t most) {
     head.size = std::min(head.size, most);
     rows += head.size;
   }
-  for (uint64_t random = 0; rows > most;) {
-    random += 0x9E3779B97F4A7C15;
+  for (uint64_t round = 1; rows > most; ++round) {
+    const uint64_t random = round * 0x9E3779B97F4A7C15;
     size_t pivot = static_cast<size_t>(UInt128{random} * (rows - kept_rows) >> 64);
     size_t owner = 0;
     for (; pivot >= heads[owner].size - kept[owner]; ++owner) {
       pivot -= heads[owner].size - kept[owner];
+    }
+    if (round % 2 == 1) {
+      // If the runs are alike, this hits the mark at once. If not, the random pivots still converge.
+      const size_t wanted = std::midpoint(fewest, most) - std::min(kept_rows, fewest);
+      pivot = static_cast<size_t>(UInt128{wanted} * (heads[owner].size - kept[owner]) / (rows - kept_rows));
     }
     pivot += kept[owner];
 

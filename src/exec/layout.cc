@@ -17,6 +17,7 @@ size_t Layout::position(ColumnId id) const {
 
 std::vector<size_t> Layout::positions(std::span<const PlanColumn> columns) const {
   std::vector<size_t> found;
+  found.reserve(columns.size());
   for (const PlanColumn& column : columns) found.push_back(position(column.id));
   return found;
 }

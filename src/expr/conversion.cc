@@ -40,6 +40,14 @@ Conversion exact_to_exact(const Type& from, const Type& to) {
   const Int128 factor = power_of_ten(to.scale() - from.scale());
   const Range<> fitting{range.min / factor, range.max / factor};
   const bool can_fail = !fitting.contains(given.min) || !fitting.contains(given.max);
+  if (from.id() == to.id() && factor == 1 && !can_fail) {
+    // More digits for a decimal change none of its cells.
+    const auto relabel = [](const Operands& operands) {
+      const Column flat = operands.args[0].flattened();
+      return Column::flat(operands.type, flat.size(), flat.cell_buffer(), flat.validity_buffer());
+    };
+    return {relabel, false, true};
+  }
   if (needs_128_bits(from) || needs_128_bits(to)) {
     return {per_row([=](Int128 x) {
               return fitting.contains(x) ? std::optional(x * factor) : std::nullopt;

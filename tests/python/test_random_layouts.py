@@ -217,6 +217,7 @@ def random_settings(draw):
         "threads": draw.choice([1, 2, 5]),
         "sorted_selection_merge_enabled": draw.random() < 0.75,
         "sorted_selection_merge_block_size": draw.choice([1, 13, 10_000, 10_000]),
+        "force_spill": draw.random() < 0.25,
         "late_materialization": draw.random() < 0.75,
         "enable_topn_runtime_filter": draw.random() < 0.75,
     }

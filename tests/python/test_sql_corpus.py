@@ -12,6 +12,8 @@ SETTINGS = {
     "eight_threads": {"threads": 8},
     "blocks_of_one": {"sorted_selection_merge_block_size": 1},
     "blocks_of_three": {"sorted_selection_merge_block_size": 3, "threads": 8},
+    "spilling": {"force_spill": True, "threads": 3},
+    "spilling_sorts": {"force_spill": True, "sorted_selection_merge_enabled": False, "threads": 1},
     "no_ordered_scan": {"sorted_selection_merge_enabled": False},
     "no_late_fetch": {"late_materialization": False},
     "no_cut_off": {"enable_topn_runtime_filter": False},

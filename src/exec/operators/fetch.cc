@@ -60,7 +60,10 @@ class FetchSource : public Source {
     output_ = layout.positions(node.output);
     const size_t bytes = row_bytes(*fetch_.table, fetch_.columns);
     constexpr size_t most_rows = size_t{1} << 24;
-    round_rows_ = std::clamp<size_t>(context.settings.memory_limit / 8 / bytes, 1, most_rows);
+    // Sorting the addresses and undoing that sort take this much for each row.
+    constexpr size_t bookkeeping_bytes = 48;
+    const size_t round_bytes = context.lanes() * context.lane_bytes(8, size_t{1} << 40);
+    round_rows_ = std::clamp<size_t>(round_bytes / (bytes + bookkeeping_bytes), 1, most_rows);
     block_rows_ = std::clamp<size_t>(context.lane_bytes(32, size_t{2} << 20) / bytes, 1, 10'000);
   }
 

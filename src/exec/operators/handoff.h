@@ -8,7 +8,7 @@ namespace riffle {
 
 /// The bytes that a queue between pipelines holds: enough for each lane to finish a merge's slice.
 inline size_t queue_bytes(const QueryContext& context) {
-  return context.lanes() * context.lane_bytes(16, size_t{16} << 20);
+  return context.lanes() * context.lane_bytes(32, size_t{16} << 20);
 }
 
 /// Ends one pipeline, and gives its batches in order to the source of the next.

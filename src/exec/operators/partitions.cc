@@ -13,6 +13,7 @@ std::vector<RowList> partition_rows(const uint64_t* hashes, size_t rows, int use
   for (size_t row = 0; row < rows; ++row) ++counts[partition_of(row)];
   std::vector<RowList> partitions;
   std::vector<uint32_t*> next;
+  next.reserve(counts.size());
   for (const uint32_t count : counts) {
     next.push_back(partitions.emplace_back(count > 0 ? RowList(count) : RowList()).data());
   }
