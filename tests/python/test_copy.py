@@ -12,6 +12,7 @@ import pyarrow.csv
 import pyarrow.dataset
 import pyarrow.parquet as pq
 import pytest
+
 import riffle
 from support import run
 
@@ -151,7 +152,7 @@ def test_nan_and_negative_zero(db):
 
 @pytest.mark.parametrize("interval", ["-1 day", "1 microsecond", "1200 hours"])
 def test_intervals_that_parquet_cannot_hold(db, interval):
-    with pytest.raises(riffle.Error, match='column "x".*cast this one to VARCHAR'):
+    with pytest.raises(riffle.Error, match=r'column "x".*cast this one to VARCHAR'):
         db.sql("COPY (SELECT [?::INTERVAL] AS x) TO 'out.parquet'", [interval])
     assert os.listdir() == []
 
@@ -180,9 +181,13 @@ def test_text_values(db, duck, name):
         else f"read_csv('{name}', columns = {types}, header = true, delim = '{delimiter}', "
         "quote = '\"', escape = '\"', auto_detect = false, allow_quoted_nulls = false)"
     )
-    # DuckDB takes a JSON string for a BLOB's bytes, though it too writes them escaped.
-    columns = "* REPLACE (decode(bytes)::BLOB AS bytes)" if is_json else "*"
-    assert_same_rows(duck, f"SELECT {columns} FROM {reader}", query)
+    columns = "*"
+    if is_json:
+        # DuckDB misreads wide decimals and BLOBs, also in the same text from its own COPY.
+        columns = "* EXCLUDE (d38, bytes)"
+        duck.execute(f"COPY ({query}) TO 'duck.jsonl'")
+        assert pa.input_stream(name).read() == pa.input_stream("duck.jsonl").read()
+    assert_same_rows(duck, f"SELECT {columns} FROM {reader}", f"SELECT {columns} FROM ({query})")
 
 
 def test_compressed_text_keeps_its_order(db):
@@ -337,7 +342,7 @@ def test_partition_values_stay_in_their_folders(db, duck):
     assert read["k"].to_pylist()[:-1] == values[:-1]
 
     db.sql(
-        'COPY (SELECT n, k AS _k, k AS "../k" FROM t) TO \'hidden\' '
+        "COPY (SELECT n, k AS _k, k AS \"../k\" FROM t) TO 'hidden' "
         '(FORMAT parquet, PARTITION_BY (_k, "../k"))'
     )
     assert db.sql("SELECT n, _k AS k FROM 'hidden' ORDER BY n").to_arrow().equals(rows)

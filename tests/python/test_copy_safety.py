@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+
 import riffle
 from support import PATIENCE_SECONDS, RIFFLE, run, write
 

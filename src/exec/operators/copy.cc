@@ -51,6 +51,7 @@ class BlockCutter {
 
   void add(const Batch& batch, Blocks& full) {
     std::vector<Column> keys;
+    keys.reserve(spec_.partition_columns.size());
     for (const size_t column : spec_.partition_columns) {
       keys.push_back(cast(batch.columns[column], TypeId::Varchar, spec_.exprs).flattened());
     }

@@ -265,6 +265,7 @@ Plan order_rows(const Plan& plan, bool has_order, CopySpec& spec) {
     return make_plan(std::move(project));
   }
   std::vector<OrderKey> keys;
+  keys.reserve(spec.partition_columns.size());
   for (const size_t column : spec.partition_columns) {
     keys.push_back({.expr = plan->output[column].reference()});
   }

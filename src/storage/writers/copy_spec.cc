@@ -52,7 +52,7 @@ std::optional<FileKind> kind_of_file(std::string_view path) {
 std::string CopySpec::extension() const {
   if (format == FileFormat::Parquet) return ".parquet";
   if (format == FileFormat::Arrow) return ".arrow";
-  const std::string plain = format == FileFormat::Csv ? ".csv" : ".jsonl";
+  std::string plain = format == FileFormat::Csv ? ".csv" : ".jsonl";
   if (compression == Compression::None) return plain;
   return plain + (compression == Compression::Gzip ? ".gz" : ".zst");
 }
