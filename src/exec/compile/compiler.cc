@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "exec/join/join_filter.h"
 #include "exec/layout.h"
 #include "exec/operators/fetch.h"
 #include "exec/operators/limit.h"
@@ -47,16 +48,27 @@ Pipeline Compiler::open(const PlanNode& node, PieceOrder order) {
 
 Pipeline Compiler::open(const Scan& scan, const PlanNode& node, PieceOrder order) {
   OperatorProfile& profile = add_reader("scan", node, *scan.table, scan.columns);
+  Pipeline pipeline;
+  Exprs joined;
+  for (const auto& [key, id] : scan.joined) {
+    const auto found = join_filters_.find(id);
+    // A key that can fail must not meet the rows that other steps would have dropped.
+    if (found == join_filters_.end() || can_fail(*key)) continue;
+    joined.push_back(JoinFilter::predicate(found->second.filter, key));
+    pipeline.prerequisites.push_back(found->second.built_by);
+  }
+  Profiled<Source> source{.profile = &profile};
   if (std::holds_alternative<Scan::Merged>(scan.order)) {
-    OperatorProfile& merge = profile_.add("merge", node);
-    return Pipeline::from({make_merged_scan(node, context_, profile, merge), &merge});
-  }
-  if (const auto* best_first = std::get_if<Scan::BestFirst>(&scan.order)) {
+    source.profile = &profile_.add("merge", node);
+    source.op = make_merged_scan(node, joined, context_, profile, *source.profile);
+  } else if (const auto* best_first = std::get_if<Scan::BestFirst>(&scan.order)) {
     const auto& cut_off = cut_offs_.at(best_first->cut_off);
-    return Pipeline::from({make_best_first_scan(node, cut_off, context_, profile), &profile});
+    source.op = make_best_first_scan(node, joined, cut_off, context_, profile);
+  } else {
+    source.op = make_table_scan(node, joined, order == PieceOrder::Kept, context_, profile);
   }
-  return Pipeline::from(
-      {make_table_scan(node, order == PieceOrder::Kept, context_, profile), &profile});
+  pipeline.legs.push_back({.source = std::move(source)});
+  return pipeline;
 }
 
 Pipeline Compiler::open(const Filter& filter, const PlanNode& node, PieceOrder order) {

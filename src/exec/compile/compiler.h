@@ -28,6 +28,12 @@ class Compiler {
   std::vector<Pipeline> compile(const PlanNode& root, const Profiled<Sink>& result);
 
  private:
+  struct BuiltFilter {
+    std::shared_ptr<const JoinFilter> filter;
+    /// The pipeline at whose end it is ready.
+    size_t built_by = 0;
+  };
+
   /// Adds the pipeline that ends in `sink`, after all that feed it, and returns its index.
   size_t run_into(const PlanNode& node, Profiled<Sink> sink, PieceOrder order);
   size_t add(Pipeline pipeline);
@@ -53,7 +59,8 @@ class Compiler {
   Profile& profile_;
   std::vector<Pipeline> pipelines_;
   std::map<CutOffId, std::shared_ptr<CutOff>> cut_offs_;
-  std::map<JoinFilterId, std::shared_ptr<JoinFilter>> join_filters_;
+  /// Those of the joins whose left input is being opened.
+  std::map<JoinFilterId, BuiltFilter> join_filters_;
 };
 
 }  // namespace riffle

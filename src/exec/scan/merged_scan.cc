@@ -18,10 +18,10 @@ size_t place(size_t slot, std::vector<size_t>& slots) {
 /// Gives a Frontier the table's row groups, which open into pages, which open into sorted runs.
 class MergedScan : public Source {
  public:
-  MergedScan(const PlanNode& node, QueryContext& context, OperatorProfile& profile,
-             OperatorProfile& merge)
+  MergedScan(const PlanNode& node, const Exprs& joined, QueryContext& context,
+             OperatorProfile& profile, OperatorProfile& merge)
       : window_(std::get<Scan::Merged>(node.as<Scan>()->order).window),
-        state_(node, context, profile),
+        state_(node, joined, context, profile),
         merge_(merge),
         planner_(state_.spec(),
                  {.has_passes = true,
@@ -32,6 +32,7 @@ class MergedScan : public Source {
             std::min(context.settings.memory_limit / 3, size_t{window_.limit ? 64U : 512U} << 20)) {
     const ScanSpec& spec = state_.spec();
     std::vector<size_t> output;
+    output.reserve(spec.output.size());
     for (const size_t slot : spec.output) output.push_back(place(slot, run_slots_));
     for (const SortKey& key : spec.ordering) {
       ordering_.push_back({.column = place(key.column, run_slots_), .direction = key.direction});
@@ -64,6 +65,7 @@ class MergedScan : public Source {
   static std::vector<QueuedUnit> queued(std::vector<ScanUnit> units,
                                         const std::shared_ptr<void>& readers_hold) {
     std::vector<QueuedUnit> all;
+    all.reserve(units.size());
     for (ScanUnit& unit : units) all.push_back({std::move(unit), readers_hold});
     return all;
   }
@@ -136,9 +138,10 @@ class MergedScan : public Source {
 
 }  // namespace
 
-std::shared_ptr<Source> make_merged_scan(const PlanNode& node, QueryContext& context,
-                                         OperatorProfile& profile, OperatorProfile& merge) {
-  return std::make_shared<MergedScan>(node, context, profile, merge);
+std::shared_ptr<Source> make_merged_scan(const PlanNode& node, const Exprs& joined,
+                                         QueryContext& context, OperatorProfile& profile,
+                                         OperatorProfile& merge) {
+  return std::make_shared<MergedScan>(node, joined, context, profile, merge);
 }
 
 }  // namespace riffle

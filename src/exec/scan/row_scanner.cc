@@ -48,6 +48,14 @@ void RowScanner::Record::add(size_t rows_before, size_t rows_after) {
   emptied_share += weight * ((rows_after == 0 ? 1 : 0) - emptied_share);
 }
 
+bool RowScanner::Record::skips() {
+  // Reading most rows of a page costs more than reading all. Later rows may differ, so a test that
+  // drops too little is still tried now and then.
+  constexpr double most_passing = 0.7;
+  constexpr uint32_t retry_interval = 16;
+  return passing_share > most_passing && ++skipped_batches % retry_interval != 0;
+}
+
 RowScanner::RowScanner(const ScanSpec& spec, Counters& counters, OperatorProfile& profile)
     : spec_(spec), counters_(counters), profile_(profile), records_(spec.filters.size() + 1) {
   for (const ScanSpec::Expression& filter : spec.filters) filters_.emplace_back(filter.expr);
@@ -81,6 +89,9 @@ Batch RowScanner::read(const ScanUnit& unit, RowRange range, GroupReaders& reade
 
 void RowScanner::apply_tests(Reading& reading) {
   std::vector<size_t> tests(reading.unit.filters.begin(), reading.unit.filters.end());
+  std::erase_if(tests, [&](size_t test) {
+    return spec_.filters[test].is_optional && records_[test].skips();
+  });
   if (reading.cut_off || reading.unit.pass != KeyPass::All) tests.push_back(key_test());
   while (!tests.empty() && reading.batch.rows() > 0) {
     const auto best =

@@ -33,8 +33,11 @@ class RowScanner {
   struct Record {
     double passing_share = 0.5;
     double emptied_share = 0;
+    uint32_t skipped_batches = 0;
 
     void add(size_t rows_before, size_t rows_after);
+    /// Whether an optional test should sit the next batch out.
+    bool skips();
   };
 
   /// The one read that is under way.

@@ -37,7 +37,8 @@ std::vector<ScanSpec::Expression> group_filters(const Exprs& conjuncts, const La
 
 }  // namespace
 
-ScanSpec::ScanSpec(const PlanNode& node, size_t batch_bytes) : table(*node.as<Scan>()->table) {
+ScanSpec::ScanSpec(const PlanNode& node, const Exprs& joined, size_t batch_bytes)
+    : table(*node.as<Scan>()->table) {
   const Scan& scan = *node.as<Scan>();
   Layout layout;
   for (const StoredColumn& stored : scan.columns) {
@@ -46,6 +47,9 @@ ScanSpec::ScanSpec(const PlanNode& node, size_t batch_bytes) : table(*node.as<Sc
     layout.add(stored.column.id);
   }
   filters = group_filters(scan.filters, layout);
+  for (const ExprPtr& predicate : joined) {
+    filters.insert(filters.begin(), analyze(layout.resolve(predicate)))->is_optional = true;
+  }
   for (const OrderKey& key : scan.keys()) {
     const Expr& expr = *keys.emplace_back(analyze(layout.resolve(key.expr))).expr;
     const bool is_stored = expr.kind == ExprKind::Column;

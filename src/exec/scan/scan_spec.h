@@ -12,13 +12,15 @@ namespace riffle {
 /// stored columns, then the sort keys that have to be computed.
 struct ScanSpec {
   /// `node` must outlive it. No batch is much larger than `batch_bytes`.
-  ScanSpec(const PlanNode& node, size_t batch_bytes);
+  ScanSpec(const PlanNode& node, const Exprs& joined, size_t batch_bytes);
 
   struct Expression {
     ExprPtr expr;
     std::vector<ColumnId> slots;
     bool can_fail = false;
     bool has_bounds = false;
+    /// A join filter. It may be skipped, and knows nothing until the scan starts.
+    bool is_optional = false;
   };
 
   size_t slot_count() const { return columns.size() + computed.size(); }

@@ -4,8 +4,9 @@
 
 namespace riffle {
 
-ScanState::ScanState(const PlanNode& node, QueryContext& context, OperatorProfile& profile)
-    : spec_(node, context.lane_bytes(32, size_t{4} << 20)),
+ScanState::ScanState(const PlanNode& node, const Exprs& joined, QueryContext& context,
+                     OperatorProfile& profile)
+    : spec_(node, joined, context.lane_bytes(32, size_t{4} << 20)),
       context_(context),
       profile_(profile),
       scanners_(context.lanes()) {}

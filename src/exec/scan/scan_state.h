@@ -11,7 +11,8 @@ namespace riffle {
 /// What every kind of scan is made of.
 class ScanState {
  public:
-  ScanState(const PlanNode& node, QueryContext& context, OperatorProfile& profile);
+  ScanState(const PlanNode& node, const Exprs& joined, QueryContext& context,
+            OperatorProfile& profile);
 
   const ScanSpec& spec() const { return spec_; }
   QueryContext& context() const { return context_; }

@@ -131,6 +131,11 @@ std::vector<ScanUnit> UnitPlanner::groups() const {
 
 std::vector<ScanUnit> UnitPlanner::pages(const ScanUnit& whole, RowRange rows) const {
   Statistics statistics(spec_, *whole.group);
+  // Join filters have been built since the group was judged.
+  const auto is_optional = [&](uint32_t filter) { return spec_.filters[filter].is_optional; };
+  if (std::ranges::any_of(whole.filters, is_optional) && !judge(statistics, whole, KeyPass::All)) {
+    return {};
+  }
   for (const size_t slot : paged_slots(whole)) statistics.follow_pages(slot, counters_);
   const Ordering& ordering = spec_.ordering;
   // The address differs on every page, so it alone is no reason for another unit.

@@ -12,14 +12,15 @@ namespace {
 /// Each lane takes the next share of a row group, and emits it batch by batch.
 class TableScan : public Source {
  public:
-  TableScan(const PlanNode& node, bool keeps_order, QueryContext& context, OperatorProfile& profile)
-      : state_(node, context, profile),
+  TableScan(const PlanNode& node, const Exprs& joined, bool keeps_order, QueryContext& context,
+            OperatorProfile& profile)
+      : state_(node, joined, context, profile),
         share_rows_(state_.rows_per_share()),
         planner_(state_.spec(), {.most_rows = share_rows_}, context.counters),
         groups_(state_.groups(planner_)),
         lanes_(context.lanes()) {
     if (keeps_order) {
-      const size_t rows = context.lane_bytes(16, size_t{16} << 20) / state_.spec().row_bytes;
+      const size_t rows = context.lane_bytes(32, size_t{16} << 20) / state_.spec().row_bytes;
       share_rows_ = std::min(share_rows_, std::max(rows, state_.spec().batch_rows));
     }
   }
@@ -83,9 +84,9 @@ class TableScan : public Source {
 
 }  // namespace
 
-std::shared_ptr<Source> make_table_scan(const PlanNode& node, bool keeps_order,
+std::shared_ptr<Source> make_table_scan(const PlanNode& node, const Exprs& joined, bool keeps_order,
                                         QueryContext& context, OperatorProfile& profile) {
-  return std::make_shared<TableScan>(node, keeps_order, context, profile);
+  return std::make_shared<TableScan>(node, joined, keeps_order, context, profile);
 }
 
 }  // namespace riffle
