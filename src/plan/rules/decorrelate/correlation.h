@@ -1,0 +1,78 @@
+#pragma once
+
+// What the ways of removing a lateral join share. A subplan is correlated if it reads columns that
+// none of its own steps provide. Those are its outer columns.
+
+#include <map>
+
+#include "plan/optimizer.h"
+#include "plan/rewriting.h"
+
+namespace riffle::decorrelation {
+
+using Columns = std::vector<PlanColumn>;
+/// Expressions that stand for columns.
+using Substitutes = std::map<ColumnId, ExprPtr>;
+
+ColumnSet outer_columns(const Plan& plan);
+bool reads_only(const Expr& expr, std::span<const PlanColumn> columns);
+bool reads_any(const Expr& expr, std::span<const PlanColumn> columns);
+Columns columns_among(std::span<const PlanColumn> columns, const ColumnSet& ids);
+Columns concatenated(Columns first, std::span<const PlanColumn> second);
+Exprs references(std::span<const PlanColumn> columns);
+
+ExprPtr substituted(const ExprPtr& expr, const Substitutes& substitutes);
+void substitute(PlanNode& node, const Substitutes& substitutes);
+
+/// The AND of `conditions`, some of which may be null. Null if there are none.
+ExprPtr all_of(Exprs conditions);
+/// `value` where `guard` is true, and NULL elsewhere. A null guard is always true.
+ExprPtr guarded(const ExprPtr& guard, ExprPtr value, const ExprContext& context);
+
+/// Projects `output`. A column that is not in `computed` comes from the input.
+Plan select(Plan input, Columns output, const Substitutes& computed = {});
+/// Adds a column to the end of a plan's output.
+Widened with_column(const Plan& input, std::string name, ExprPtr value, ColumnIds& ids);
+Widened with_row_number(const Plan& input, Exprs partition, std::vector<OrderKey> order,
+                        RuleContext& context);
+/// Gives `node`, which has one input, a new one, and makes it hand on `carried` as well.
+Plan carrying(PlanNode node, Plan input, std::span<const PlanColumn> carried);
+
+/// Whether `plan` is what a SELECT without FROM reads.
+bool is_one_row(const PlanNode& plan);
+/// The rows of `input` that the Sort or Limit `node` keeps of each partition.
+Plan limit_each(const PlanNode& node, const Plan& input, Exprs partition, RuleContext& context);
+/// Gives new columns to the calls whose result for no rows is not NULL, and returns how to get the
+/// old ones after an outer join.
+Substitutes restore_empty_results(Aggregate& aggregate, RuleContext& context);
+
+/// Whether two runs of `plan` surely give the same rows.
+bool is_repeatable(const Plan& plan);
+
+/// A subquery whose correlation has been moved to its top: it is `plan`, filtered by `predicates`,
+/// with `values` for the columns that `plan` lacks. Only those two read outer columns.
+struct Lifted {
+  Plan plan;
+  Exprs predicates;
+  Substitutes values;
+};
+
+/// Nothing if the correlation cannot be lifted. `left` has the rows that ask for the subquery.
+/// If that is an aggregate without keys, the caller must supply its result for no rows.
+std::optional<Lifted> lift_correlation(const Plan& subquery, const Plan& left,
+                                       RuleContext& context);
+
+/// A plan that holds a subquery's rows for each value of its outer columns, and the condition that
+/// finds those of one row.
+struct Expanded {
+  Plan plan;
+  ExprPtr condition;
+};
+
+/// Works for any subquery, but runs `left` again to find the values.
+Expanded expand_over_domain(const Plan& subquery, const Plan& left, RuleContext& context);
+
+/// The lowest step of `left` that has just the same values of `columns`.
+Plan origin_of(Plan left, std::span<const PlanColumn> columns);
+
+}  // namespace riffle::decorrelation
