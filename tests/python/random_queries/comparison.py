@@ -1,0 +1,117 @@
+"""Runs a query on both engines, and says whether they agree."""
+
+import enum
+import math
+import tempfile
+from pathlib import Path
+
+import duckdb
+
+import riffle
+
+# The one refusal that docs/sql.md lists for queries such as these.
+UNREPEATABLE = "where the outer rows can differ from run to run"
+
+
+class Verdict(enum.Enum):
+    AGREED = "agreed"
+    NO_ORACLE = "DuckDB failed"
+    ORACLE_WRONG = "agreed only with DuckDB's optimizer off"
+    REFUSED = "refused as documented"
+    WRONG = "wrong answer"
+    ERROR = "error"
+
+    @property
+    def is_fault(self):
+        return self in (Verdict.WRONG, Verdict.ERROR)
+
+
+def comparable(value):
+    """Orders any two values of one column, and makes NaN equal to itself."""
+    if isinstance(value, list):
+        return (0, [comparable(element) for element in value])
+    return (2, 0) if value is None else (1, 0) if value != value else (0, value)
+
+
+def same_rows(query, ours, theirs):
+    ours, theirs = ([[comparable(v) for v in row] for row in rows] for rows in (ours, theirs))
+    if not query.is_ordered:
+        ours, theirs = sorted(ours), sorted(theirs)
+    if query.kinds[-1] != "inexact" or len(ours) != len(theirs):
+        return ours == theirs
+    return all(
+        a[:-1] == b[:-1]
+        and a[-1][0] == b[-1][0]
+        and math.isclose(a[-1][1], b[-1][1], rel_tol=1e-9, abs_tol=1e-9)
+        for a, b in zip(ours, theirs, strict=True)
+    )
+
+
+class Engines:
+    """Both engines, with the same tables."""
+
+    def __init__(self):
+        self.oracle = duckdb.connect(config={"threads": 1})
+        self.tables, self.connections, self.folder = [], {}, None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.oracle.close()
+        self.load_riffle([])
+        self.folder.cleanup()
+
+    def load_riffle(self, tables):
+        for db in self.connections.values():
+            db.close()
+        if self.folder:
+            self.folder.cleanup()
+        self.connections, self.folder = {}, tempfile.TemporaryDirectory()
+        self.sources = {table.name: table.store(Path(self.folder.name)) for table in tables}
+
+    def load_oracle(self, tables):
+        for table in tables:
+            self.oracle.register("given", table.rows)
+            self.oracle.execute(f"CREATE OR REPLACE TABLE {table.name} AS FROM given")
+
+    def load(self, tables):
+        self.load_riffle(tables)
+        self.load_oracle([table for table in tables if all(table is not t for t in self.tables)])
+        self.tables = tables
+
+    def ask_riffle(self, query):
+        key = tuple(query.settings.items())
+        if key not in self.connections:
+            self.connections[key] = riffle.connect(timeout_ms=60_000, **query.settings)
+            for name, source in self.sources.items():
+                self.connections[key].register(name, source)
+        return self.connections[key].sql(query.sql).fetchall()
+
+    def ask_oracle(self, sql, optimizer="enable"):
+        try:
+            self.oracle.execute(f"PRAGMA {optimizer}_optimizer")
+            return self.oracle.execute(sql).fetchall()
+        except (duckdb.InternalException, duckdb.FatalException):
+            self.oracle = duckdb.connect(config={"threads": 1})
+            self.load_oracle(self.tables)
+        except duckdb.Error:
+            pass
+        return None
+
+    def judge(self, query):
+        """The verdict, and for a fault what each engine said."""
+        theirs = self.ask_oracle(query.sql)
+        if theirs is None:
+            return Verdict.NO_ORACLE, ""
+        try:
+            ours = self.ask_riffle(query)
+        except riffle.Error as error:
+            message = str(error).splitlines()[0]
+            return Verdict.REFUSED if UNREPEATABLE in message else Verdict.ERROR, message
+        if same_rows(query, ours, theirs):
+            return Verdict.AGREED, ""
+        unoptimized = self.ask_oracle(query.sql, "disable")
+        if unoptimized is not None and same_rows(query, ours, unoptimized):
+            return Verdict.ORACLE_WRONG, ""
+        return Verdict.WRONG, f"Riffle: {ours[:20]}\nDuckDB: {theirs[:20]}"

@@ -1,0 +1,279 @@
+"""Random queries. Wherever order decides a result, the order is total."""
+
+from dataclasses import dataclass, field, replace
+
+from .choices import part
+from .expressions import COMPARISONS, KINDS, TYPES, Column, Expressions, Scope
+from .tables import COLUMNS
+
+# The product of the rows of all tables that one query reads.
+MOST_COMBINATIONS = 40_000
+STORED = [("id", "int")] + [(name, kind) for name, (kind, _, _) in COLUMNS.items()]
+
+
+@dataclass
+class Query:
+    sql: str
+    kinds: list
+    is_ordered: bool = False
+    settings: dict = field(default_factory=dict)
+
+
+@dataclass
+class Source:
+    """What a FROM clause gives."""
+
+    sql: str
+    columns: tuple
+    # Columns that tell all its rows apart, or None.
+    unique: list | None = None
+
+
+class Queries(Expressions):
+    def __init__(self, tables, **source):
+        super().__init__(**source)
+        # Each name's rows and columns. Common table expressions come and go.
+        self.named = {table.name: (len(table.rows), STORED) for table in tables}
+        self.combinations = 1
+        self.names = 0
+
+    def name(self, prefix):
+        self.names += 1
+        return f"{prefix}{self.names}"
+
+    def generate(self):
+        kinds = self.kinds()
+        if self.chance(0.15):
+            kinds.append(self.pick(["inexact", "inexact", "list"]))
+            query = Query(self.select(kinds, Scope(nesting=2))[0], kinds)
+        else:
+            query = self.query(kinds, Scope(nesting=self.pick([0, 1, 1, 2, 2, 3])))
+        query.settings = self.settings()
+        return query
+
+    @part
+    def settings(self):
+        switches = ["sorted_selection_merge_enabled", "late_materialization"]
+        settings = {name: False for name in switches if self.chance(0.15)}
+        if self.chance(0.15):
+            settings["enable_topn_runtime_filter"] = False
+        if self.chance(0.2):
+            settings["force_spill"] = True
+        return settings | {"threads": self.pick([1, 2, 2, 5])}
+
+    @part
+    def kinds(self):
+        """The first is always an integer, so that any two tables can be joined."""
+        return ["int"] + [self.pick(KINDS) for _ in range(self.below(4))]
+
+    @part
+    def query(self, kinds, around, limit=None):
+        """`around` has the columns of the enclosing queries, and none of its own."""
+        form = self.weighted(select=10, set_operation=2, common=1 if around.nesting else 0)
+        hidden = []
+        if form == "common":
+            return self.with_common(kinds, around, limit)
+        if form == "select":
+            sql, hidden = self.select(kinds, around)
+        else:
+            sql = self.set_operation(kinds, around)
+        if limit is None and not self.chance(0.3):
+            return Query(sql, kinds)
+        first = [self.pick(hidden)] if hidden and self.chance(0.4) else []
+        positions = [str(index + 1) for index in self.shuffled(range(len(kinds)))]
+        sql += f" ORDER BY {self.order_keys(first + positions)}"
+        if limit is not None or self.chance(0.7):
+            sql += f" LIMIT {limit or self.pick([1, 2, 3, 5, 20, 0])}"
+            sql += self.pick(["", "", "", " OFFSET 1", " OFFSET 3"])
+        return Query(sql, kinds, is_ordered=True)
+
+    def with_common(self, kinds, around, limit):
+        name, own = self.name("w"), self.kinds()
+        inside = replace(around, nesting=around.nesting - 1)
+        before = self.combinations
+        definition = self.query(own, replace(inside, outer=()))
+        self.named[name] = (self.combinations // before, self.numbered(own))
+        body = self.query(kinds, inside, limit)
+        del self.named[name]
+        sql = f"({body.sql})" if body.sql.startswith("WITH") else body.sql
+        return replace(body, sql=f"WITH {name} AS ({definition.sql}) {sql}")
+
+    def set_operation(self, kinds, around):
+        inside = replace(around, nesting=max(around.nesting - 1, 0))
+        operator = self.pick(["UNION", "UNION", "INTERSECT", "EXCEPT"]) + self.pick([" ALL", ""])
+        if operator.startswith("UNION") and self.chance(0.1):
+            operator += " BY NAME"
+        left = self.query(kinds, inside).sql
+        return f"({left}) {operator} ({self.query(kinds, inside).sql})"
+
+    @staticmethod
+    def numbered(kinds):
+        return [(f"c{index}", kind) for index, kind in enumerate(kinds)]
+
+    @part
+    def table(self, around):
+        alias = self.name("x")
+        if around.nesting and self.chance(0.25):
+            kinds = self.kinds()
+            sql = f"({self.query(kinds, replace(around, nesting=around.nesting - 1)).sql})"
+            columns = self.numbered(kinds)
+        else:
+            affordable = [
+                name
+                for name, (rows, _) in self.named.items()
+                if rows * self.combinations <= MOST_COMBINATIONS
+            ]
+            common = [name for name in affordable if name.startswith("w")]
+            sql = self.pick(affordable[1:] * 2 + common * 8 + ["t0"])
+            rows, columns = self.named[sql]
+            self.combinations *= max(rows, 1)
+        return Source(
+            f"{sql} {alias}",
+            tuple(Column(f"{alias}.{name}", kind) for name, kind in columns),
+            [f"{alias}.id"] if columns is STORED else None,
+        )
+
+    @part
+    def join(self, left, around):
+        lists = [column.sql for column in left.columns if column.kind == "list"]
+        form = self.weighted(
+            on=12,
+            cross=1,
+            using=1.5 if "JOIN" not in left.sql and left.unique else 0,
+            lateral=2 if around.nesting else 0,
+            unnest=0.7 if lists else 0,
+        )
+        if form == "unnest":
+            alias = self.name("x")
+            sql = f"{left.sql} CROSS JOIN unnest({self.pick(lists)}) {alias}(e)"
+            return Source(sql, (*left.columns, Column(f"{alias}.e", "int")))
+        if form == "lateral":
+            alias, kinds = self.name("x"), self.kinds()
+            inner = self.query(kinds, Scope((), left.columns + around.outer, around.nesting - 1))
+            shape = self.pick(["CROSS JOIN LATERAL ({}) {}", "LEFT JOIN LATERAL ({}) {} ON true"])
+            added = tuple(Column(f"{alias}.{name}", kind) for name, kind in self.numbered(kinds))
+            return Source(f"{left.sql} {shape.format(inner.sql, alias)}", left.columns + added)
+
+        kind = self.pick(["INNER"] * 3 + ["LEFT"] * 3 + ["RIGHT", "FULL", "SEMI", "ANTI"])
+        right = self.table(around)
+        columns = left.columns + right.columns
+        if form == "cross":
+            kind, clause = "CROSS", ""
+        elif form == "using" and right.unique:
+            clause = f" USING ({self.pick(['a', 's', 'f', 'a, s', 'id'])})"
+        else:
+            terms = [self.link(left.columns, right.columns) for _ in range(self.pick([1, 1, 1, 2]))]
+            if self.chance(0.35):
+                scope = Scope(columns, around.outer if kind == "INNER" else ())
+                terms.append(self.condition(scope, 1))
+            clause = " ON " + self.pick([" AND "] * 9 + [" OR "]).join(terms)
+        sql = f"{left.sql} {kind} JOIN {right.sql}{clause}"
+        if kind in ("SEMI", "ANTI"):
+            return replace(left, sql=sql)
+        return Source(sql, columns, left.unique and right.unique and left.unique + right.unique)
+
+    @part
+    def rows(self, around):
+        """FROM and WHERE."""
+        source = self.table(around)
+        for _ in range(self.pick([0, 0, 0, 0, 1, 1, 1, 2])):
+            source = self.join(source, around)
+        terms = []
+        if around.outer:
+            links = self.pick([1, 1, 1, 1, 2, 0])
+            terms += [self.link(source.columns, around.outer) for _ in range(links)]
+        if self.chance(0.5):
+            terms.append(self.condition(replace(around, local=source.columns)))
+        where = f" WHERE {' AND '.join(terms)}" if terms else ""
+        return replace(source, sql=f"FROM {source.sql}{where}")
+
+    @part
+    def grouping(self, source):
+        """The clause, the columns that it leaves, and those of them that tell groups apart."""
+        keys = {}
+        for _ in range(self.pick([1, 1, 1, 2, 2, 3])):
+            key = self.some_column(source.columns)
+            if key.kind == "int" and self.chance(0.2):
+                key = Column(f"({key.sql} % 3)", "int", is_stored=False)
+            keys[key.sql] = key
+        listed = ", ".join(keys)
+        form = self.weighted(plain=10, ROLLUP=1, CUBE=1, sets=1)
+        if form == "plain":
+            return f" GROUP BY {listed}", list(keys.values()), list(keys)
+        clause = f"{form} ({listed})"
+        if form == "sets":
+            others = [f"({self.pick([*keys, ''])})" for _ in range(1 + self.below(2))]
+            clause = f"GROUPING SETS (({listed}), {', '.join(others)})"
+        level = Column(f"grouping({listed})", "int", is_stored=False)
+        return f" GROUP BY {clause}", [*keys.values(), level], None
+
+    @part
+    def select(self, kinds, around, total=False):
+        """Also returns expressions that the result may be ordered by. If `total`, it aggregates
+        all its rows into one."""
+        source = self.rows(around)
+        scope = row_scope = replace(around, local=source.columns)
+        sql, unique = source.sql, source.unique
+        form = "total" if total else self.weighted(plain=6, grouped=3, total=1)
+        if "list" in kinds and form == "plain":
+            form = "grouped"
+        if form != "plain":
+            clause, columns, unique = self.grouping(source) if form == "grouped" else ("", [], None)
+            for kind in ["int", *(kind for kind in kinds if kind in TYPES)][-3:]:
+                columns.append(Column(self.aggregate(kind, row_scope), kind, is_stored=False))
+            scope = replace(around, local=tuple(columns))
+            sql += clause + (f" HAVING {self.condition(scope, 1)}" if self.chance(0.25) else "")
+
+        named, items = [], []
+        has_windows = form != "total" and self.chance(0.25)
+        for kind in kinds:
+            if kind not in TYPES and form != "plain":
+                items.append(self.aggregate(kind, row_scope))
+            elif kind not in TYPES or (has_windows and self.chance(0.6)):
+                items.append(self.window(kind, scope, unique, named))
+            elif form == "total" and not items:
+                items.append(self.column(kind, scope.local))
+            else:
+                items.append(self.value(kind, scope))
+        qualify = ""
+        if has_windows and self.chance(0.4):
+            rank = self.window("int", scope, unique, named)
+            qualify = f" QUALIFY {rank} {self.pick(['<=', '=', '>'])} {1 + self.below(3)}"
+        sql += (f" WINDOW {', '.join(named)}" if named else "") + qualify
+        is_distinct = all(kind in TYPES for kind in kinds) and self.chance(0.12)
+        listed = ", ".join(f"{item} AS c{index}" for index, item in enumerate(items))
+        hidden = [column.sql for column in scope.local if column.kind in TYPES]
+        return f"SELECT {'DISTINCT ' * is_distinct}{listed} {sql}", [] if is_distinct else hidden
+
+    def inside(self, scope):
+        return Scope((), scope.visible() if not self.chance(0.2) else (), scope.nesting - 1)
+
+    @part
+    def subquery_value(self, kind, scope):
+        around = self.inside(scope)
+        form = self.weighted(total=5, first=3, by_id=1, no_table=0.5)
+        if form == "total":
+            return f"({self.select([kind], around, total=True)[0]})"
+        if form == "first":
+            return f"({self.query([kind], around, limit=1).sql})"
+        if form == "no_table":
+            return f"(SELECT {self.value(kind, replace(around, local=around.outer, outer=()))})"
+        source = self.table(replace(around, nesting=0))
+        value = self.value(kind, replace(around, local=source.columns))
+        match = (
+            f"{source.unique[0]} = {self.column('int', around.outer)}" if source.unique else "false"
+        )
+        return f"(SELECT {value} FROM {source.sql} WHERE {match})"
+
+    @part
+    def subquery_condition(self, scope):
+        kind = self.pick(KINDS)
+        inner = self.query([kind], self.inside(scope)).sql
+        form = self.weighted(exists=4, among=4, quantified=2)
+        negation = self.pick(["", "NOT "])
+        if form == "exists":
+            return f"({negation}EXISTS ({inner}))"
+        value = self.value(kind, replace(scope, nesting=0), 1)
+        if form == "among":
+            return f"({value} {negation}IN ({inner}))"
+        return f"({value} {self.pick(COMPARISONS)} {self.pick(['ANY', 'ALL'])} ({inner}))"

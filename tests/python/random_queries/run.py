@@ -1,0 +1,32 @@
+"""Runs one query for each of a range of seeds."""
+
+import random
+from collections import Counter
+
+from .comparison import Engines
+from .queries import Queries
+from .shrinking import shrink
+from .tables import random_tables
+
+QUERIES_PER_TABLES = 100
+
+
+def run(seeds, report, most_faults=1):
+    """Calls `report` with each fault, shrunk. Returns how often each verdict was given."""
+    verdicts, loaded, faults = Counter(), None, 0
+    with Engines() as engines:
+        for seed in seeds:
+            if loaded != seed // QUERIES_PER_TABLES:
+                loaded = seed // QUERIES_PER_TABLES
+                engines.load(random_tables(loaded))
+            choices = Queries(engines.tables, rng=random.Random(seed))
+            query = choices.generate()
+            verdict, _ = engines.judge(query)
+            verdicts[verdict] += 1
+            if verdict.is_fault:
+                small = shrink(engines, choices.tree, query, verdict)
+                report(f"seed {seed}: {verdict.value}\n{small}\n")
+                faults += 1
+                if faults == most_faults:
+                    break
+    return verdicts
