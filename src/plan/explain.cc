@@ -1,16 +1,19 @@
 #include "plan/explain.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/error.h"
 #include "base/names.h"
 #include "base/overloaded.h"
+#include "plan/estimates.h"
 
 namespace riffle {
 namespace {
 
 using Lines = std::vector<std::string>;
+using Remarks = std::function<Lines(const PlanNode&)>;
 
 std::string describe(std::span<const OrderKey> keys) {
   Lines parts;
@@ -41,6 +44,9 @@ Lines describe(const Scan& scan) {
                       table.groups().size(), table.rows()),
                  describe(scan.columns)};
   for (const ExprPtr& filter : scan.filters) lines.push_back("filter: " + to_sql(*filter));
+  for (const auto& [key, filter] : scan.joined) {
+    lines.push_back(text("join filter {}: {}", filter + 1, to_sql(*key)));
+  }
   if (const auto* merged = std::get_if<Scan::Merged>(&scan.order)) {
     lines.push_back(text("merge: {}{}", describe(merged->keys), describe(merged->window)));
   } else if (!scan.keys().empty()) {
@@ -49,17 +55,72 @@ Lines describe(const Scan& scan) {
   return lines;
 }
 
+/// An expression, and its column's name if that says more.
+std::string named(const std::string& sql, const PlanColumn& column) {
+  return sql == column.name || column.name.empty() ? sql : text("{} AS {}", sql, column.name);
+}
+
+std::string describe(const Exprs& exprs) {
+  Lines parts;
+  for (const ExprPtr& expr : exprs) parts.push_back(to_sql(*expr));
+  return join(parts, ", ");
+}
+
+template <class Definition>
+std::string describe(const std::vector<Defined<Definition>>& defined) {
+  Lines parts;
+  for (const auto& [column, as] : defined) {
+    if constexpr (std::is_same_v<Definition, ExprPtr>) {
+      parts.push_back(named(to_sql(*as), column));
+    } else {
+      parts.push_back(named(to_sql(as), column));
+    }
+  }
+  return join(parts, ", ");
+}
+
+Lines describe(const Aggregate& aggregate) {
+  if (aggregate.keys.empty()) return {"aggregate " + describe(aggregate.calls)};
+  if (aggregate.calls.empty()) return {"distinct " + describe(aggregate.keys)};
+  return {"aggregate " + describe(aggregate.calls), "group by: " + describe(aggregate.keys)};
+}
+
+Lines describe(const Window& window) {
+  Lines lines = {"window " + describe(window.calls)};
+  if (!window.partition.empty()) lines.push_back("partition by: " + describe(window.partition));
+  if (!window.order.empty()) lines.push_back("order by: " + describe(window.order));
+  return lines;
+}
+
+Lines describe(const Join& step, double rows) {
+  constexpr std::array<std::string_view, 10> kinds = {"inner",  "left", "right",      "full",
+                                                      "semi",   "anti", "right semi", "right anti",
+                                                      "single", "mark"};
+  const bool is_cross = step.kind == JoinKind::Inner && step.keys.empty() && !step.condition;
+  Lines lines = {text("{} join", is_cross ? "cross" : kinds[static_cast<size_t>(step.kind)])};
+  for (const Join::Key& key : step.keys) {
+    lines.push_back(text("key: {} {} {}{}", to_sql(*key.left),
+                         key.nulls_match ? "IS NOT DISTINCT FROM" : "=", to_sql(*key.right),
+                         key.filter ? text(" (makes join filter {})", *key.filter + 1) : ""));
+  }
+  if (step.condition) lines.push_back("condition: " + to_sql(*step.condition));
+  if (step.mark) {
+    lines.push_back("mark: " + named(step.test ? to_sql(*step.test) : "EXISTS", *step.mark));
+  }
+  lines.push_back(text("estimated rows: {:.0f}", rows));
+  return lines;
+}
+
 /// A heading, then details.
-Lines describe(const PlanNode& node) {
+Lines describe(const Plan& plan, Estimator& estimator) {
+  const PlanNode& node = *plan;
   const Overloaded by_step{
       [](const Scan& scan) { return describe(scan); },
       [](const Filter& filter) { return Lines{"filter " + to_sql(*filter.predicate)}; },
       [&](const Project& project) {
         Lines parts;
         for (const ExprPtr& expr : project.exprs) {
-          const std::string sql = to_sql(*expr);
-          const std::string& name = node.output[parts.size()].name;
-          parts.push_back(sql == name || expr->name == name ? sql : text("{} AS {}", sql, name));
+          parts.push_back(named(to_sql(*expr), node.output[parts.size()]));
         }
         return Lines{"project " + join(parts, ", ")};
       },
@@ -67,7 +128,17 @@ Lines describe(const PlanNode& node) {
         return Lines{text("{} {}{}", sort.window.limit ? "top_n" : "sort", describe(sort.keys),
                           describe(sort.window))};
       },
-      [](const auto&) { return Lines{"step"}; },
+      [](const Aggregate& aggregate) { return describe(aggregate); },
+      [&](const Join& step) { return describe(step, estimator.rows(plan)); },
+      [](const Window& window) { return describe(window); },
+      [](const UnionAll& all) {
+        Lines lines = {"union all"};
+        for (const Exprs& exprs : all.exprs) {
+          if (!exprs.empty()) lines.push_back(text("input {}: {}", lines.size(), describe(exprs)));
+        }
+        return lines;
+      },
+      [](const Unnest& unnest) { return Lines{"unnest " + describe(unnest.lists)}; },
       [](const Limit& limit) { return Lines{"limit" + describe(limit.window)}; },
       [](const Fetch& fetch) {
         return Lines{text("fetch {}", fetch.table->name()), describe(fetch.columns)};
@@ -75,21 +146,26 @@ Lines describe(const PlanNode& node) {
   return std::visit(by_step, node.step);
 }
 
-}  // namespace
-
-Lines explain(const Plan& plan, const std::function<Lines(const PlanNode&)>& remarks) {
-  Lines lines = describe(*plan);
+Lines tree_of(const Plan& plan, const Remarks& remarks, Estimator& estimator) {
+  Lines lines = describe(plan, estimator);
   if (remarks) std::ranges::move(remarks(*plan), std::back_inserter(lines));
   for (size_t i = 1; i < lines.size(); ++i)
     lines[i].insert(0, plan->inputs.empty() ? "   " : "│  ");
   for (const Plan& input : plan->inputs) {
     const bool is_last = &input == &plan->inputs.back();
     const char* branch = is_last ? "└─ " : "├─ ";
-    for (const std::string& line : explain(input, remarks)) {
+    for (const std::string& line : tree_of(input, remarks, estimator)) {
       lines.push_back(std::exchange(branch, is_last ? "   " : "│  ") + line);
     }
   }
   return lines;
+}
+
+}  // namespace
+
+Lines explain(const Plan& plan, const Remarks& remarks) {
+  Estimator estimator;
+  return tree_of(plan, remarks, estimator);
 }
 
 }  // namespace riffle

@@ -1,38 +1,76 @@
 #include "plan/optimizer.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
+#include "plan/checker.h"
 #include "plan/rules/rules.h"
 
 namespace riffle {
 namespace {
 
-using Rule = Plan (*)(const Plan&, RuleContext&);
+/// The plans for which a rule has work to do.
+enum class Plans : uint8_t { All, WithJoins };
 
-constexpr std::array<Rule, 9> rules = {
-    // These two bring each filter to its scan and each limit to its sort.
-    push_filters,
-    push_limits,
+struct Rule {
+  Plan (*apply)(const Plan&, RuleContext&);
+  Plans plans = Plans::All;
+};
+
+constexpr auto rules = std::to_array<Rule>({
+    // First, since no other rule knows of columns that come from an enclosing query.
+    {decorrelate, Plans::WithJoins},
+    // From here on a column can move without meeting another of its id.
+    {separate_ids},
+    // Each filter comes to rest on its scan, or on the join that the next two rules then simplify.
+    {push_filters},
+    {filter_by_marks, Plans::WithJoins},
+    {narrow_joins, Plans::WithJoins},
+    // Projections would keep the joins apart, and most only rename once they are pruned.
+    {prune_columns},
+    {drop_distincts},
+    {merge_projections},
+    // The simpler joins let more through.
+    {push_filters, Plans::WithJoins},
+    {fold_constants},
+    // A limit is to meet only the sorts that are needed.
+    {drop_sorts},
+    {push_limits},
     // A scan that reads a struct's field as a column has bounds for it, which all that follows
     // uses.
-    flatten_fields,
+    {flatten_fields},
+    {answer_from_footers},
+    {push_semi_joins, Plans::WithJoins},
+    {order_joins, Plans::WithJoins},
+    {find_join_keys, Plans::WithJoins},
     // So that the next rules see only the columns that matter.
-    prune_columns,
+    {prune_columns},
+    {choose_build_sides, Plans::WithJoins},
     // Brings each sort to its scan, and replaces it by a merge where the files allow.
-    order_scans,
+    {order_scans},
+    {share_join_filters, Plans::WithJoins},
     // The sorts that remain need the row address as their last key before a scan gets their keys.
-    break_ties,
-    share_cut_offs,
+    {break_ties},
+    {share_cut_offs},
     // Last, since it must know every column that is needed below the top-N.
-    fetch_late,
-    prune_columns,
-};
+    {fetch_late},
+    {prune_columns},
+});
+
+bool has_joins(const Plan& plan) {
+  return plan->as<Join>() != nullptr || std::ranges::any_of(plan->inputs, has_joins);
+}
 
 }  // namespace
 
 Plan optimize(Plan plan, RuleContext context) {
-  for (const Rule rule : rules) plan = rule(plan, context);
+  const Plan bound = plan;
+  const bool is_joined = has_joins(plan);
+  for (const Rule& rule : rules) {
+    if (is_joined || rule.plans == Plans::All) plan = rule.apply(plan, context);
+  }
+  check_plan(*plan, bound->output);
   return plan;
 }
 

@@ -9,7 +9,9 @@ struct RuleContext {
   const Settings& settings;
   ColumnIds& ids;
   Counters& counters;
+  const ExprContext& exprs;
   CutOffId next_cut_off = 0;
+  JoinFilterId next_join_filter = 0;
 };
 
 /// Decides how a bound plan will run. Its output stays the same.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <unordered_map>
 
 #include "plan/plan.h"
 
@@ -19,14 +20,29 @@ Plan rewrite_nodes(const Plan& plan, const std::function<Plan(PlanNode)>& change
 /// The columns that a node's own step reads.
 ColumnSet columns_read(PlanNode node);
 
+ColumnSet ids_of(std::span<const PlanColumn> columns);
 std::optional<size_t> position_of(ColumnId id, std::span<const PlanColumn> columns);
 
-/// `expr`, which is over the output of a Project, in terms of its input. Null if that would
-/// evaluate something volatile a second time.
-ExprPtr before_projection(const ExprPtr& expr, const PlanNode& project);
+/// The input of `node` that has a column.
+std::optional<size_t> input_with(ColumnId id, const PlanNode& node);
+
+/// The columns that a step computes or reads from storage. Those of a Project or a UnionAll are its
+/// output.
+std::vector<PlanColumn*> columns_defined(PlanNode& node);
+
+/// Whether a step's output can have columns of its inputs, other than by naming them.
+bool passes_columns(const PlanNode& node);
+
+using Renames = std::unordered_map<ColumnId, PlanColumn>;
+
+/// `expr` with the columns that `renames` has replaced.
+ExprPtr renamed(const ExprPtr& expr, const Renames& renames);
 
 /// `plan` with the given selection of its output.
 Plan with_output(const Plan& plan, std::vector<PlanColumn> output);
+
+/// The rows of `plan` for which all `conjuncts` are true.
+Plan filtered(Plan plan, const Exprs& conjuncts);
 
 /// A plan, and a column that was added to its output.
 struct Widened {
@@ -38,8 +54,12 @@ struct Widened {
 PlanColumn read_stored(Scan& scan, const ColumnPath& path, const Type& type, ColumnIds& ids);
 PlanColumn read_address(Scan& scan, ColumnIds& ids);
 
-/// Carries one more column from a plan's scan to its output. `read` gets the scan and what `source`
-/// is called there, and returns the column. Nothing if `source` is not a stored column.
+/// Whether each row of `node` is a row of one scan, and none comes twice.
+bool has_rows_of_one_scan(const PlanNode& node);
+
+/// Carries one more column from a scan to the output of `plan`. `read` gets the scan and what
+/// `source` is called there, and returns the column. Nothing if `source` is not a stored column.
+/// Without a `source`, nothing unless the plan has the rows of one scan.
 std::optional<Widened> carry_from_scan(
     const Plan& plan, std::optional<ColumnId> source,
     const std::function<PlanColumn(Scan&, std::optional<ColumnId>)>& read);

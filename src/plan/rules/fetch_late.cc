@@ -9,6 +9,7 @@ namespace {
 
 /// Adds a fetch above `top`, which has a limit, of the stored columns that nothing up to it reads.
 Plan defer_columns(const Plan& top, uint64_t limit, RuleContext& context) {
+  if (!has_rows_of_one_scan(*top)) return top;
   ColumnSet read = columns_read(*top);
   const PlanNode* node = top.get();
   while (node->as<Scan>() == nullptr) {
@@ -17,16 +18,19 @@ Plan defer_columns(const Plan& top, uint64_t limit, RuleContext& context) {
     read.merge(columns_read(*node));
   }
   const Scan& scan = *node->as<Scan>();
+  const ColumnSet emitted = ids_of(top->output);
   Fetch fetch{.table = scan.table};
+  ColumnSet deferred;
   for (const StoredColumn& stored : scan.columns) {
     const ColumnId id = stored.column.id;
-    if (stored.is_address() || read.contains(id) || !position_of(id, top->output)) continue;
+    if (stored.is_address() || read.contains(id) || !emitted.contains(id)) continue;
     fetch.columns.push_back(stored);
+    deferred.insert(id);
   }
   if (fetch.columns.empty() || limit >= scan.table->rows()) return top;
   // Winners that do not fit in memory are fetched in rounds, each of which may read every page.
   if (top->as<Sort>() != nullptr &&
-      limit > context.settings.memory_limit / row_bytes(*scan.table, fetch.columns)) {
+      limit > context.settings.memory_limit / 4 / row_bytes(*scan.table, fetch.columns)) {
     return top;
   }
 
@@ -36,9 +40,7 @@ Plan defer_columns(const Plan& top, uint64_t limit, RuleContext& context) {
   const Widened narrow = carry_from_scan(top, std::nullopt, address).value();
   fetch.address = narrow.column.id;
   std::vector<PlanColumn> carried = narrow.plan->output;
-  for (const StoredColumn& stored : fetch.columns) {
-    std::erase_if(carried, [&](const PlanColumn& column) { return column.id == stored.column.id; });
-  }
+  std::erase_if(carried, [&](const PlanColumn& column) { return deferred.contains(column.id); });
   return make_plan({.step = std::move(fetch),
                     .inputs = {with_output(narrow.plan, std::move(carried))},
                     .output = top->output});

@@ -34,9 +34,10 @@ ExprPtr read_field(const Expr& expr, PlanNode& node, ColumnIds& ids) {
     return read_stored(scan, path, expr.type, ids);
   };
   if (auto* scan = std::get_if<Scan>(&node.step)) return read(*scan, chain->column).reference();
-  const std::optional<Widened> input = carry_from_scan(node.inputs[0], chain->column, read);
+  Plan& source = node.inputs[input_with(chain->column, node).value()];
+  const std::optional<Widened> input = carry_from_scan(source, chain->column, read);
   if (!input) return nullptr;
-  node.inputs[0] = input->plan;
+  source = input->plan;
   return input->column.reference();
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "plan/descent.h"
 #include "plan/key_overlap.h"
 #include "plan/rewriting.h"
 #include "plan/rules/rules.h"
@@ -49,8 +50,9 @@ Plan place_sort(PlanNode node, RuleContext& context);
 Plan sort_before_projecting(const PlanNode& node, RuleContext& context) {
   Sort sort = *node.as<Sort>();
   PlanNode project = *node.inputs[0];
+  const Descent descent(project, 0);
   for (OrderKey& key : sort.keys) {
-    key.expr = before_projection(key.expr, project);
+    key.expr = descent.below(key.expr);
     if (!key.expr) return nullptr;
   }
   // A full sort would carry a projection's inputs, which may be much wider than its results.

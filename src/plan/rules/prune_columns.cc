@@ -1,25 +1,36 @@
 #include <algorithm>
 #include <utility>
 
+#include "plan/joins.h"
+#include "plan/properties.h"
 #include "plan/rewriting.h"
 #include "plan/rules/rules.h"
 
 namespace riffle {
 namespace {
 
-ColumnSet ids_of(std::span<const PlanColumn> columns) {
-  ColumnSet ids;
-  for (const PlanColumn& column : columns) ids.insert(column.id);
-  return ids;
+/// Whether a step only adds columns to the rows of its first input, and none of those is emitted.
+bool adds_nothing(const PlanNode& node) {
+  if (const auto* window = node.as<Window>()) return window->calls.empty();
+  if (!is_join(node, JoinKind::Mark) && !is_join(node, JoinKind::Left)) return false;
+  if (!std::ranges::includes(ids_of(node.inputs[0]->output), ids_of(node.output))) return false;
+  return is_join(node, JoinKind::Mark) || matches_at_most_once(node, 1);
 }
 
 Plan prune(const Plan& plan, const ColumnSet& wanted) {
   std::vector<PlanColumn> output = plan->output;
   std::erase_if(output, [&](const PlanColumn& column) { return !wanted.contains(column.id); });
-  PlanNode node = output.size() == plan->output.size() ? *plan : *with_output(plan, output);
+  PlanNode node = *with_output(plan, std::move(output));
+
+  const auto is_unwanted = [&](const auto& call) { return !wanted.contains(call.column.id); };
+  if (auto* step = std::get_if<Aggregate>(&node.step)) std::erase_if(step->calls, is_unwanted);
+  if (auto* step = std::get_if<Window>(&node.step)) std::erase_if(step->calls, is_unwanted);
+  if (adds_nothing(node)) {
+    return with_output(prune(node.inputs[0], ids_of(node.output)), node.output);
+  }
 
   ColumnSet needed = columns_read(node);
-  if (node.as<Project>() == nullptr) needed.merge(ids_of(node.output));
+  if (passes_columns(node)) needed.merge(ids_of(node.output));
   const auto is_unused = [&](const StoredColumn& stored) {
     return !needed.contains(stored.column.id);
   };

@@ -1,51 +1,158 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
-#include "expr/build.h"
+#include "plan/descent.h"
+#include "plan/joins.h"
+#include "plan/known_bounds.h"
+#include "plan/predicates.h"
+#include "plan/properties.h"
 #include "plan/rewriting.h"
 #include "plan/rules/rules.h"
 
 namespace riffle {
 namespace {
 
-Plan filter_above(Plan plan, const Exprs& conjuncts) {
-  return conjuncts.empty() ? plan : make_filter(std::move(plan), make_and(conjuncts));
+Plan push(const Plan& plan, const Exprs& conjuncts);
+
+void add_parts(Exprs& conjuncts, const ExprPtr& predicate) {
+  for (const ExprPtr& part : factored_conjuncts(predicate)) add_conjunct(conjuncts, part);
 }
 
-/// `conjunct` as it reads below `node`, or null if it must stay above.
-ExprPtr below(const PlanNode& node, const ExprPtr& conjunct) {
-  // A scan may test a row twice, or never.
-  if (is_volatile(*conjunct)) return nullptr;
-  if (node.as<Project>() != nullptr) return before_projection(conjunct, node);
-  if (const auto* sort = node.as<Sort>()) return sort->window.keeps_all() ? conjunct : nullptr;
-  return node.as<Scan>() != nullptr ? conjunct : nullptr;
+/// Whether a conjunct has to wait above the conjuncts that are `kept` above a step.
+bool must_stay(const Expr& conjunct, const Exprs& kept) {
+  // A scan may test a row twice, or never. And one that can fail must not overtake its guard.
+  return is_volatile(conjunct) || (!kept.empty() && can_fail(conjunct));
+}
+
+/// Shares out the conjuncts above a join, and those of its condition.
+class JoinPush {
+ public:
+  explicit JoinPush(const PlanNode& node)
+      : node_(node), kind_(node.as<Join>()->kind), sides_(node), bounds_(node) {}
+
+  Plan apply(const Exprs& above) {
+    for (const ExprPtr& conjunct : factored_conjuncts(node_.as<Join>()->condition)) {
+      place_condition(conjunct);
+    }
+    for (const ExprPtr& conjunct : above) place_filter(conjunct);
+
+    PlanNode node = node_;
+    set_conditions(std::get<Join>(node.step), conditions_);
+    const std::vector<Join::Key> equalities = equalities_of(node);
+    // By the right side's turn, all that reached the left one is known.
+    for (size_t side = 0; side < 2; ++side) {
+      for (const Join::Key& key : equalities) infer(key, side, *node.inputs[1 - side]);
+      node.inputs[side] = push(node.inputs[side], pushed_[side]);
+    }
+    return filtered(make_plan(std::move(node)), kept_);
+  }
+
+ private:
+  void place_condition(const ExprPtr& conjunct) {
+    const bool can_move = !is_volatile(*conjunct) && !bounds_.may_fail(*conjunct);
+    for (size_t side = 0; side < 2; ++side) {
+      if (keeps_unmatched(kind_, side)) continue;
+      if (can_move && reads_only(*conjunct, sides_[side])) {
+        return add_conjunct(pushed_[side], conjunct);
+      }
+    }
+    add_conjunct(conditions_, conjunct);
+    for (size_t side = 0; side < 2; ++side) {
+      if (!keeps_unmatched(kind_, side)) push_implied(*conjunct, side);
+    }
+  }
+
+  void place_filter(const ExprPtr& conjunct) {
+    if (must_stay(*conjunct, kept_)) return kept_.push_back(conjunct);
+    if (kind_ == JoinKind::Inner) return place_condition(conjunct);
+    for (size_t side = 0; side < 2; ++side) {
+      if (pads_with_nulls(kind_, side) || !emits_columns(kind_, side)) continue;
+      if (!reads_only(*conjunct, sides_[side])) {
+        push_implied(*conjunct, side);
+      } else if (keeps_every_row(kind_, side) || !bounds_.may_fail(*conjunct)) {
+        return add_conjunct(pushed_[side], conjunct);
+      }
+    }
+    kept_.push_back(conjunct);
+  }
+
+  void push_implied(const Expr& conjunct, size_t side) {
+    if (const ExprPtr implied = implied_for(conjunct, sides_[side])) {
+      add_parts(pushed_[side], implied);
+    }
+  }
+
+  /// What holds for one side of an equality holds for the other in every match.
+  void infer(const Join::Key& key, size_t side, const PlanNode& other) {
+    const Expr& from = *side_of(key, 1 - side);
+    const Expr& to = *side_of(key, side);
+    if (keeps_unmatched(kind_, side) || !equal_means_same(from.type)) return;
+    if (from.kind != ExprKind::Column || can_fail(to)) return;
+    Exprs facts = facts_about(other, {.id = from.column, .name = from.name, .type = from.type});
+    for (const Exprs* known : {&pushed_[1 - side], &conditions_}) {
+      for (const ExprPtr& conjunct : *known) {
+        if (is_fact_about(*conjunct, from.column)) facts.push_back(conjunct);
+      }
+    }
+    for (const ExprPtr& fact : facts) {
+      add_conjunct(pushed_[side], rewrite(fact, [&](const ExprPtr& part) {
+                     return part->kind == ExprKind::Column ? side_of(key, side) : nullptr;
+                   }));
+    }
+  }
+
+  const PlanNode& node_;
+  JoinKind kind_;
+  JoinSides sides_;
+  KnownBounds bounds_;
+  std::array<Exprs, 2> pushed_;
+  Exprs conditions_;
+  Exprs kept_;
+};
+
+Plan push_into_scan(PlanNode node, const Exprs& conjuncts) {
+  Exprs kept;
+  for (const ExprPtr& conjunct : conjuncts) {
+    add_conjunct(must_stay(*conjunct, kept) ? kept : std::get<Scan>(node.step).filters, conjunct);
+  }
+  return filtered(make_plan(std::move(node)), kept);
+}
+
+/// For the steps other than scans, filters and joins. A conjunct goes into all inputs or none.
+Plan push_through(PlanNode node, const Exprs& conjuncts) {
+  std::vector<Descent> descents;
+  for (size_t i = 0; !conjuncts.empty() && i < node.inputs.size(); ++i) {
+    descents.emplace_back(node, i);
+  }
+  std::vector<Exprs> pushed(node.inputs.size());
+  Exprs kept;
+  for (const ExprPtr& conjunct : conjuncts) {
+    Exprs forms;
+    forms.reserve(descents.size());
+    for (const Descent& descent : descents) forms.push_back(descent.below(conjunct));
+    // An unnest drops the rows whose lists are empty.
+    const bool is_guarded = node.as<Unnest>() != nullptr && can_fail(*conjunct);
+    if (is_guarded || must_stay(*conjunct, kept) || std::ranges::count(forms, nullptr) > 0) {
+      add_conjunct(kept, conjunct);
+      continue;
+    }
+    for (size_t i = 0; i < forms.size(); ++i) add_parts(pushed[i], forms[i]);
+  }
+  for (size_t i = 0; i < pushed.size(); ++i) node.inputs[i] = push(node.inputs[i], pushed[i]);
+  return filtered(make_plan(std::move(node)), kept);
 }
 
 /// Applies `conjuncts` to the output of `plan`, as far down as each can go.
 Plan push(const Plan& plan, const Exprs& conjuncts) {
   if (const auto* filter = plan->as<Filter>()) {
-    Exprs all = conjuncts_of(filter->predicate);
-    all.insert(all.end(), conjuncts.begin(), conjuncts.end());
+    Exprs all = factored_conjuncts(filter->predicate);
+    for (const ExprPtr& conjunct : conjuncts) add_conjunct(all, conjunct);
     return with_output(push(plan->inputs[0], all), plan->output);
   }
-  Exprs pushed;
-  Exprs kept;
-  for (const ExprPtr& conjunct : conjuncts) {
-    // One that can fail must not overtake another, which may be its guard.
-    const ExprPtr moved = kept.empty() || !can_fail(*conjunct) ? below(*plan, conjunct) : nullptr;
-    if (moved) {
-      std::ranges::copy(conjuncts_of(moved), std::back_inserter(pushed));
-    } else {
-      kept.push_back(conjunct);
-    }
-  }
-  PlanNode node = *plan;
-  if (auto* scan = std::get_if<Scan>(&node.step)) {
-    scan->filters.insert(scan->filters.end(), pushed.begin(), pushed.end());
-  } else {
-    node.inputs[0] = push(node.inputs[0], pushed);
-  }
-  return filter_above(make_plan(std::move(node)), kept);
+  if (plan->as<Join>() != nullptr) return JoinPush(*plan).apply(conjuncts);
+  if (plan->as<Scan>() == nullptr) return push_through(*plan, conjuncts);
+  return conjuncts.empty() ? plan : push_into_scan(*plan, conjuncts);
 }
 
 }  // namespace

@@ -6,14 +6,59 @@
 
 namespace riffle {
 
-/// Moves predicates down, into the scan if they can get there.
+/// Replaces every lateral join, and so every correlated subquery, by ordinary joins.
+Plan decorrelate(const Plan& plan, RuleContext& context);
+
+/// Has each id defined in one place only, even where a subplan is used twice.
+Plan separate_ids(const Plan& plan, RuleContext& context);
+
+/// Moves predicates down, into the scan if they can get there, and adds those that they imply for
+/// the inputs of joins.
 Plan push_filters(const Plan& plan, RuleContext& context);
+
+/// Turns a mark join whose mark a filter tests into a semi or anti join.
+Plan filter_by_marks(const Plan& plan, RuleContext& context);
+
+/// Stops joins from padding rows that are dropped above, and from checking for a second match that
+/// cannot come.
+Plan narrow_joins(const Plan& plan, RuleContext& context);
+
+/// Drops projections that only rename, and joins those that follow one another.
+Plan merge_projections(const Plan& plan, RuleContext& context);
+
+/// Works out constants, drops filters that are always true, and puts LIMIT 0 on steps that give no
+/// rows.
+Plan fold_constants(const Plan& plan, RuleContext& context);
+
+/// Drops a DISTINCT whose keys are unique already.
+Plan drop_distincts(const Plan& plan, RuleContext& context);
+
+/// Drops the sorts whose order is there already, or matters to nothing above.
+Plan drop_sorts(const Plan& plan, RuleContext& context);
+
+/// Moves a semi or anti join below inner joins, to the relation that it tests.
+Plan push_semi_joins(const Plan& plan, RuleContext& context);
+
+/// Puts each tree of inner joins in the order that is estimated to handle the fewest rows.
+Plan order_joins(const Plan& plan, RuleContext& context);
+
+/// Takes the equalities between a join's sides out of its condition, to be hashed.
+Plan find_join_keys(const Plan& plan, RuleContext& context);
+
+/// Puts the smaller input of a join on the right.
+Plan choose_build_sides(const Plan& plan, RuleContext& context);
+
+/// Has a selective build side tell the scans of the probe side which keys can match.
+Plan share_join_filters(const Plan& plan, RuleContext& context);
 
 /// Moves limits down, into the sort if they meet one.
 Plan push_limits(const Plan& plan, RuleContext& context);
 
 /// Reads the fields of stored structs as columns of their own.
 Plan flatten_fields(const Plan& plan, RuleContext& context);
+
+/// Answers count, min and max of a whole table from its statistics, where those are exact.
+Plan answer_from_footers(const Plan& plan, RuleContext& context);
 
 /// Drops the columns that nothing above uses.
 Plan prune_columns(const Plan& plan, RuleContext& context);

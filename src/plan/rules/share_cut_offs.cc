@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "plan/descent.h"
 #include "plan/rewriting.h"
 #include "plan/rules/rules.h"
 
@@ -21,12 +22,13 @@ Plan hand_down(const Plan& plan, Scan::BestFirst order) {
     if (std::ranges::any_of(order.keys, may_fail)) return nullptr;
     order.wanted.reset();
   } else if (node.as<Project>() != nullptr) {
+    const Descent descent(node, 0);
     for (OrderKey& key : order.keys) {
-      key.expr = before_projection(key.expr, node);
+      key.expr = descent.below(key.expr);
       if (!key.expr) return nullptr;
     }
   } else {
-    // Dropping rows below a limit would change which rows it keeps.
+    // Dropping rows below a limit, an aggregate or a window would change what it gives.
     return nullptr;
   }
   node.inputs[0] = hand_down(node.inputs[0], std::move(order));

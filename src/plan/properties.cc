@@ -1,0 +1,167 @@
+#include "plan/properties.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/overloaded.h"
+#include "plan/joins.h"
+#include "plan/predicates.h"
+
+namespace riffle {
+namespace {
+
+/// Each join can add to the unique sets, and few are ever of use.
+constexpr size_t most_unique_sets = 4;
+
+/// What a projection calls the columns that it only passes on.
+Renames names_above(const PlanNode& project) {
+  Renames names;
+  const Exprs& exprs = project.as<Project>()->exprs;
+  for (size_t i = 0; i < exprs.size(); ++i) {
+    if (exprs[i]->kind == ExprKind::Column) names.emplace(exprs[i]->column, project.output[i]);
+  }
+  return names;
+}
+
+/// `key`, which is over the input of `node`, in terms of its output. Null if it is not there.
+ExprPtr above(const PlanNode& node, const ExprPtr& key) {
+  if (is_volatile(*key)) return nullptr;
+  const auto* project = node.as<Project>();
+  if (project == nullptr) return reads_only(*key, ids_of(node.output)) ? key : nullptr;
+  for (size_t i = 0; i < project->exprs.size(); ++i) {
+    if (equivalent(*project->exprs[i], *key)) return node.output[i].reference();
+  }
+  const Renames names = names_above(node);
+  const auto is_passed = [&](ColumnId id) { return names.contains(id); };
+  return std::ranges::all_of(columns_of(*key), is_passed) ? renamed(key, names) : nullptr;
+}
+
+bool is_unique_by_keys(const Distribution& rows, std::span<const Join::Key> keys, size_t side) {
+  ColumnSet columns;
+  for (const Join::Key& key : keys) {
+    const Expr& expr = *side_of(key, side);
+    if (expr.kind == ExprKind::Column) columns.insert(expr.column);
+  }
+  return rows.is_unique_by(columns);
+}
+
+Distribution distribution_of(const Join& join, const PlanNode& node) {
+  using enum JoinKind;
+  const JoinKind kind = join.kind;
+  if (kind == RightSemi || kind == RightAnti) return distribution_of(*node.inputs[1]);
+  if (kind == Semi || kind == Anti || kind == Mark || kind == Single) {
+    return distribution_of(*node.inputs[0]);
+  }
+  const std::array inputs = {distribution_of(*node.inputs[0]), distribution_of(*node.inputs[1])};
+  const std::vector<Join::Key> keys = equalities_of(node);
+  Distribution result;
+  for (size_t side = 0; side < 2; ++side) {
+    if (pads_with_nulls(kind, side) || !is_unique_by_keys(inputs[1 - side], keys, 1 - side)) {
+      continue;
+    }
+    std::ranges::copy(inputs[side].unique, std::back_inserter(result.unique));
+  }
+  result.unique.resize(std::min(result.unique.size(), most_unique_sets));
+  return result;
+}
+
+Distribution projected(const Distribution& input, const Renames& names) {
+  Distribution result;
+  for (const ColumnSet& set : input.unique) {
+    if (!std::ranges::all_of(set, [&](ColumnId id) { return names.contains(id); })) continue;
+    ColumnSet& named = result.unique.emplace_back();
+    for (const ColumnId id : set) named.insert(names.at(id).id);
+  }
+  return result;
+}
+
+}  // namespace
+
+KnownOrder ordering_of(const PlanNode& node) {
+  const auto of_input = [&] { return ordering_of(*node.inputs[0]); };
+  const Overloaded by_step{
+      [](const Scan& scan) {
+        const auto* merged = std::get_if<Scan::Merged>(&scan.order);
+        return merged != nullptr ? KnownOrder{.keys = merged->keys} : KnownOrder();
+      },
+      [](const Sort& sort) { return KnownOrder{.keys = sort.keys}; },
+      // Any of these may partition its rows, or put one input after another.
+      [](const Aggregate&) { return KnownOrder(); }, [](const Join&) { return KnownOrder(); },
+      [](const Window&) { return KnownOrder(); }, [](const UnionAll&) { return KnownOrder(); },
+      [&](const auto&) { return of_input(); }};
+  KnownOrder order = std::visit(by_step, node.step);
+  for (size_t i = 0; i < order.keys.size(); ++i) {
+    order.keys[i].expr = above(node, order.keys[i].expr);
+    if (order.keys[i].expr) continue;
+    order.keys.resize(i);
+    order.is_whole = false;
+  }
+  return order;
+}
+
+bool Distribution::is_unique_by(const ColumnSet& columns) const {
+  return std::ranges::any_of(
+      unique, [&](const ColumnSet& set) { return std::ranges::includes(columns, set); });
+}
+
+Distribution distribution_of(const PlanNode& node) {
+  const Distribution one_row{.unique = {ColumnSet()}};
+  if (node.window().value_or(RowWindow()).limit.value_or(2) <= 1) return one_row;
+  const Overloaded by_step{
+      [&](const Scan& scan) { return scan.table->rows() <= 1 ? one_row : Distribution(); },
+      [&](const Project&) {
+        return projected(distribution_of(*node.inputs[0]), names_above(node));
+      },
+      [](const Aggregate& aggregate) {
+        ColumnSet keys;
+        for (const auto& key : aggregate.keys) keys.insert(key.column.id);
+        return Distribution{.unique = {std::move(keys)}};
+      },
+      [&](const Join& join) { return distribution_of(join, node); },
+      [](const UnionAll&) { return Distribution(); },
+      [](const Unnest&) { return Distribution(); },
+      [&](const auto&) { return distribution_of(*node.inputs[0]); }};
+  return std::visit(by_step, node.step);
+}
+
+bool matches_at_most_once(const PlanNode& join, size_t side) {
+  return is_unique_by_keys(distribution_of(*join.inputs[side]), equalities_of(join), side);
+}
+
+bool is_fact_about(const Expr& predicate, ColumnId column) {
+  return columns_of(predicate) == std::vector{column} && !can_fail(predicate) &&
+         !is_volatile(predicate);
+}
+
+Exprs facts_about(const PlanNode& node, const PlanColumn& column) {
+  Exprs facts;
+  const auto add_tested = [&](const Exprs& conjuncts) {
+    for (const ExprPtr& conjunct : conjuncts) {
+      if (is_fact_about(*conjunct, column.id)) facts.push_back(conjunct);
+    }
+  };
+  const auto inherit = [&](const ExprPtr& source) {
+    if (source->kind != ExprKind::Column) return;
+    const PlanColumn below{.id = source->column, .name = source->name, .type = source->type};
+    for (const ExprPtr& fact : facts_about(*node.inputs[0], below)) {
+      facts.push_back(renamed(fact, {{below.id, column}}));
+    }
+  };
+  if (const auto* scan = node.as<Scan>()) {
+    add_tested(scan->filters);
+  } else if (const auto* project = node.as<Project>()) {
+    inherit(project->exprs[position_of(column.id, node.output).value()]);
+  } else if (const auto* aggregate = node.as<Aggregate>()) {
+    for (const auto& key : aggregate->keys) {
+      if (key.column.id == column.id) inherit(key.as);
+    }
+  } else if (const auto input = input_with(column.id, node); input && passes_columns(node)) {
+    const auto* join = node.as<Join>();
+    if (join != nullptr && pads_with_nulls(join->kind, *input)) return facts;
+    facts = facts_about(*node.inputs[*input], column);
+    if (const auto* filter = node.as<Filter>()) add_tested(conjuncts_of(filter->predicate));
+  }
+  return facts;
+}
+
+}  // namespace riffle

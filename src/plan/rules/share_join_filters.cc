@@ -1,0 +1,67 @@
+#include <utility>
+
+#include "plan/descent.h"
+#include "plan/estimates.h"
+#include "plan/joins.h"
+#include "plan/rules/rules.h"
+
+namespace riffle {
+namespace {
+
+/// A filter that passes a greater share of the rows costs more than it saves.
+constexpr double most_passed_share = 0.6;
+
+/// What one side of a join has that equals `key` in every row that it emits.
+ExprPtr partner_of(const Expr& key, const Join& join, size_t side) {
+  if (keeps_unmatched(join.kind, 0) || keeps_unmatched(join.kind, 1)) return nullptr;
+  for (const Join::Key& pair : join.keys) {
+    if (equivalent(*side_of(pair, 1 - side), key)) return side_of(pair, side);
+  }
+  return nullptr;
+}
+
+/// `plan` with the filter in the scans that supply `key`, or null if it reaches none.
+Plan hand_down(const Plan& plan, const ExprPtr& key, JoinFilterId filter) {
+  // A scan would compute the key for rows that the steps above it drop.
+  if (!key || can_fail(*key) || columns_of(*key).empty()) return nullptr;
+  PlanNode node = *plan;
+  if (auto* scan = std::get_if<Scan>(&node.step)) {
+    if (!scan->keys().empty()) return nullptr;
+    scan->joined.push_back({.key = key, .filter = filter});
+    return make_plan(std::move(node));
+  }
+  const auto* join = node.as<Join>();
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    ExprPtr below = Descent(*plan, i).below(key);
+    if (!below && join != nullptr) below = partner_of(*key, *join, i);
+    if (Plan input = hand_down(node.inputs[i], below, filter)) node.inputs[i] = std::move(input);
+  }
+  return node.inputs == plan->inputs ? nullptr : make_plan(std::move(node));
+}
+
+bool is_selective(const Join::Key& key, const PlanNode& join, Estimator& estimator) {
+  const Domain built = estimator.domain(*key.right, join.inputs);
+  const Domain shared = shared_domain(estimator.domain(*key.left, join.inputs), built);
+  const double values = std::min(estimator.rows(join.inputs[1]), built.distinct);
+  return values <= most_passed_share * shared.distinct;
+}
+
+}  // namespace
+
+Plan share_join_filters(const Plan& plan, RuleContext& context) {
+  Estimator estimator;
+  return rewrite_nodes(plan, [&](PlanNode node) {
+    auto* join = std::get_if<Join>(&node.step);
+    if (join == nullptr || keeps_unmatched(join->kind, 0)) return make_plan(std::move(node));
+    for (Join::Key& key : join->keys) {
+      if (key.nulls_match || !is_selective(key, node, estimator)) continue;
+      if (Plan probed = hand_down(node.inputs[0], key.left, context.next_join_filter)) {
+        node.inputs[0] = std::move(probed);
+        key.filter = context.next_join_filter++;
+      }
+    }
+    return make_plan(std::move(node));
+  });
+}
+
+}  // namespace riffle
