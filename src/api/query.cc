@@ -9,6 +9,7 @@
 #include "columns/arrow_export.h"
 #include "exec/compile/compiler.h"
 #include "exec/operators/copy.h"
+#include "exec/operators/handoff.h"
 
 namespace riffle {
 namespace {
@@ -59,6 +60,25 @@ uint64_t Query::copy(Plan plan, const CopySpec& spec) {
   destination->publish([&] { check_stop(); });
   ended_micros_ = context_.stop.elapsed_micros();
   return profile.rows_out;
+}
+
+std::vector<Batch> Query::collect(const Plan& plan) {
+  Profile profile;
+  const auto queue = std::make_shared<Handoff>(context_);
+  const Profiled<Sink> sink{queue, &profile.add("table in memory", *plan)};
+  const Execution execution(Compiler(context_, profile).compile(*plan, sink), context_, profile,
+                            *pool_, static_cast<Waker&>(*this));
+  std::vector<Batch> rows;
+  while (true) {
+    auto taken = queue->take(*this);
+    check_stop();
+    if (std::holds_alternative<Exhausted>(taken)) return rows;
+    if (auto* batch = std::get_if<Batch>(&taken)) {
+      rows.push_back(std::move(*batch));
+    } else {
+      wait();
+    }
+  }
 }
 
 Profiled<Sink> Query::open_result() {

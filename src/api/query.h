@@ -35,6 +35,10 @@ class Query : private Waker {
   /// Instead of start(): runs the plan to its end, into files. Returns how many rows it wrote.
   uint64_t copy(Plan plan, const CopySpec& spec);
 
+  /// Before or instead of start(): runs an optimized plan to its end. The rows count against the
+  /// budget for as long as they are kept.
+  std::vector<Batch> collect(const Plan& plan);
+
   /// As Result::next and Result::close.
   std::shared_ptr<arrow::RecordBatch> next();
   void close();

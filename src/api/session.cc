@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "api/report.h"
+#include "base/names.h"
 #include "base/overloaded.h"
 #include "columns/builder.h"
 #include "expr/cast.h"
@@ -32,7 +33,9 @@ auto placed_at(SourceSpan span, const Body& body) {
 
 Session::Session()
     : budget_(std::make_shared<MemoryBudget>(settings_.memory_limit)),
-      pool_(std::make_shared<ThreadPool>(settings_.threads)) {}
+      pool_(std::make_shared<ThreadPool>(settings_.threads)) {
+  catalog_.fit_in(budget_);
+}
 
 void Session::set(const std::string& name, const std::optional<std::string>& value) {
   const std::scoped_lock lock(mutex_);
@@ -45,6 +48,7 @@ void Session::set(const std::string& name, const std::optional<std::string>& val
   check_time_zone(changed.time_zone);
   settings_ = std::move(changed);
   budget_->set_limit(settings_.memory_limit);
+  catalog_.fit_in(budget_);
   pool_->resize(settings_.threads);
 }
 
@@ -57,16 +61,18 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
   const ExprContext exprs{.now_micros = wall_clock_micros(),
                           .time_zone = context.settings.time_zone};
   ColumnIds ids;
-  const BoundStatement bound = bind(statement, {.catalog = catalog_,
-                                                .listing = listing,
-                                                .exprs = exprs,
-                                                .parameters = parameters,
-                                                .ids = ids});
   const auto optimized = [&](const Plan& plan) {
     return optimize(
         plan,
         {.settings = context.settings, .ids = ids, .counters = context.counters, .exprs = exprs});
   };
+  const auto collect = [&](const Plan& plan) { return query->collect(optimized(plan)); };
+  const BoundStatement bound = bind(statement, {.catalog = catalog_,
+                                                .listing = listing,
+                                                .exprs = exprs,
+                                                .parameters = parameters,
+                                                .ids = ids,
+                                                .run = collect});
 
   const Overloaded rows_of{[&](const BoundQuery& select) {
                              query->start(optimized(select.plan));
@@ -81,10 +87,19 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
                              return show({"plan"}, {explain_run(plan, *query)});
                            },
                            [&](const BoundCopy& copy) {
-                             const uint64_t rows = query->copy(optimized(copy.plan), copy.spec);
-                             const Value count = Value::integer(TypeId::Int64, rows);
-                             return show_rows({{"Count", count.type()}},
-                                              {.columns = {Column::constant(count, 1)}, .rows = 1});
+                             return show_count(query->copy(optimized(copy.plan), copy.spec));
+                           },
+                           [&](const BoundCreate& create) {
+                             if (const auto* view = std::get_if<View>(&create.definition)) {
+                               catalog_.create_view(create.name, *view, create.if_exists);
+                             }
+                             const auto* plan = std::get_if<Plan>(&create.definition);
+                             if (plan == nullptr) return query;
+                             return show_count(create_table(create, collect(*plan)));
+                           },
+                           [&](const BoundDrop& dropped) {
+                             placed_at(dropped.name_span, [&] { drop(dropped); });
+                             return query;
                            },
                            [&](const BoundSet& setting) {
                              placed_at(setting.name_span,
@@ -95,6 +110,24 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
   Result::Impl result{.rows = std::visit(rows_of, bound), .measured = query};
   if (result.rows != query) query->close();
   return result;
+}
+
+uint64_t Session::create_table(const BoundCreate& statement, std::vector<Batch> rows) {
+  uint64_t count = 0;
+  for (const Batch& batch : rows) count += batch.rows;
+  Schema schema;
+  for (const PlanColumn& column : std::get<Plan>(statement.definition)->output) {
+    schema.push_back({column.name, column.type});
+  }
+  catalog_.create_table(statement.name, std::move(schema), std::move(rows), statement.if_exists);
+  return count;
+}
+
+void Session::drop(const BoundDrop& statement) {
+  if (catalog_.drop(statement.name, statement.kind) || statement.may_be_missing) return;
+  const std::string suggestion = did_you_mean(statement.name, catalog_.table_names());
+  throw user_error("no table or view \"{}\"{}", statement.name,
+                   suggestion.empty() ? "; add IF EXISTS to allow that" : suggestion);
 }
 
 Settings Session::settings() {
@@ -127,6 +160,11 @@ std::shared_ptr<Query> Session::show_rows(Schema schema, const Batch& batch) {
   ColumnIds ids;
   query->start(make_scan(snapshot_of_rows("text", std::move(schema), {batch}), ids));
   return query;
+}
+
+std::shared_ptr<Query> Session::show_count(uint64_t rows) {
+  const Value count = Value::integer(TypeId::Int64, rows);
+  return show_rows({{"Count", count.type()}}, {.columns = {Column::constant(count, 1)}, .rows = 1});
 }
 
 std::shared_ptr<Query> Session::show_settings(const BoundShow& statement) {

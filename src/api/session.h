@@ -25,12 +25,16 @@ class Session {
                    const Watcher& watcher);
 
  private:
+  /// Returns how many rows the table has.
+  uint64_t create_table(const BoundCreate& statement, std::vector<Batch> rows);
+  void drop(const BoundDrop& statement);
   Settings settings();
   std::shared_ptr<Query> make_query(const Watcher& watcher);
   /// A query whose rows are some text.
   std::shared_ptr<Query> show(const std::vector<std::string>& names,
                               const std::vector<std::vector<std::string>>& columns);
   std::shared_ptr<Query> show_rows(Schema schema, const Batch& batch);
+  std::shared_ptr<Query> show_count(uint64_t rows);
   std::shared_ptr<Query> show_settings(const BoundShow& statement);
 
   std::mutex mutex_;

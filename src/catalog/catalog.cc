@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/error.h"
 #include "base/names.h"
 #include "catalog/footer_cache.h"
 #include "storage/listing.h"
@@ -22,7 +23,17 @@ struct Table {
   std::string path;
   /// Set instead of the path, for rows in memory.
   std::shared_ptr<const Snapshot> rows;
+  /// Set instead of either.
+  std::optional<View> view;
+  /// Nothing for what was registered.
+  std::optional<ObjectKind> created_as;
 };
+
+void check_kind(const Table& table, ObjectKind kind) {
+  if (table.created_as.value_or(kind) == kind) return;
+  throw user_error("\"{}\" is a {}; remove it with DROP {}", table.name,
+                   table.view ? "view" : "table", table.view ? "VIEW" : "TABLE");
+}
 
 Files open_files(const std::vector<std::string>& paths, FooterCache& footers,
                  const ListingContext& context) {
@@ -55,6 +66,25 @@ struct Catalog::State {
     std::swap(tables[fold_case(table.name)], table);
   }
 
+  /// The caller holds the mutex.
+  bool admits(const std::string& name, ObjectKind kind, IfExists if_exists) const {
+    const auto found = tables.find(fold_case(name));
+    if (found == tables.end()) return true;
+    if (if_exists == IfExists::Keep) return false;
+    if (if_exists == IfExists::Fail) {
+      throw user_error("\"{}\" already exists; write CREATE OR REPLACE, or choose another name",
+                       name);
+    }
+    check_kind(found->second, kind);
+    return true;
+  }
+
+  void create(Table table, IfExists if_exists) {
+    const std::scoped_lock lock(mutex);
+    if (admits(table.name, *table.created_as, if_exists))
+      std::swap(tables[fold_case(table.name)], table);
+  }
+
   std::mutex mutex;
   /// By their names in lower case.
   std::map<std::string, Table> tables;
@@ -65,12 +95,49 @@ Catalog::Catalog() : state_(std::make_unique<State>()) {}
 
 Catalog::~Catalog() = default;
 
+void Catalog::fit_in(std::shared_ptr<MemoryBudget> budget) {
+  state_->footers.fit_in(std::move(budget));
+}
+
 void Catalog::register_path(const std::string& name, std::string path) {
   state_->put({.name = name, .path = std::move(path)});
 }
 
 void Catalog::register_rows(const std::string& name, Schema schema, std::vector<Batch> rows) {
   state_->put({.name = name, .rows = snapshot_of_rows(name, std::move(schema), std::move(rows))});
+}
+
+bool Catalog::would_create(const std::string& name, ObjectKind kind, IfExists if_exists) const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->admits(name, kind, if_exists);
+}
+
+void Catalog::create_table(const std::string& name, Schema schema, std::vector<Batch> rows,
+                           IfExists if_exists) {
+  state_->create({.name = name,
+                  .rows = snapshot_of_rows(name, std::move(schema), std::move(rows)),
+                  .created_as = ObjectKind::Table},
+                 if_exists);
+}
+
+void Catalog::create_view(const std::string& name, View view, IfExists if_exists) {
+  state_->create({.name = name, .view = std::move(view), .created_as = ObjectKind::View},
+                 if_exists);
+}
+
+bool Catalog::drop(const std::string& name, ObjectKind kind) {
+  const std::scoped_lock lock(state_->mutex);
+  const auto found = state_->tables.find(fold_case(name));
+  if (found == state_->tables.end()) return false;
+  check_kind(found->second, kind);
+  state_->tables.erase(found);
+  return true;
+}
+
+std::optional<View> Catalog::find_view(const std::string& name) const {
+  const std::scoped_lock lock(state_->mutex);
+  const auto found = state_->tables.find(fold_case(name));
+  return found == state_->tables.end() ? std::nullopt : found->second.view;
 }
 
 std::vector<std::string> Catalog::table_names() const {
@@ -87,7 +154,7 @@ std::shared_ptr<const Snapshot> Catalog::open_table(const std::string& name,
   {
     const std::scoped_lock lock(state_->mutex);
     const auto found = state_->tables.find(fold_case(name));
-    if (found == state_->tables.end()) return nullptr;
+    if (found == state_->tables.end() || found->second.view) return nullptr;
     table = found->second;
   }
   if (table.rows) return table.rows;

@@ -2,12 +2,15 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/counters.h"
+#include "base/memory.h"
 #include "base/thread_pool.h"
 #include "catalog/snapshot.h"
+#include "syntax/objects.h"
 
 namespace riffle {
 
@@ -19,7 +22,13 @@ struct ListingContext {
   std::function<void()> check_stop;
 };
 
-/// A connection's named tables and its cache of footers. Safe to share among threads.
+struct View {
+  std::string query;
+  /// New names for its first columns.
+  std::vector<std::string> column_names;
+};
+
+/// A connection's named tables and views, and its cache of footers. Safe to share among threads.
 class Catalog {
  public:
   Catalog();
@@ -29,7 +38,20 @@ class Catalog {
   void register_path(const std::string& name, std::string path);
   void register_rows(const std::string& name, Schema schema, std::vector<Batch> rows);
 
-  /// Sorted.
+  /// Has the cache of footers count against `budget`. Call it again when the limit changes.
+  void fit_in(std::shared_ptr<MemoryBudget> budget);
+
+  /// Whether CREATE would do anything. Throws if the name is taken and that is an error.
+  bool would_create(const std::string& name, ObjectKind kind, IfExists if_exists) const;
+  void create_table(const std::string& name, Schema schema, std::vector<Batch> rows,
+                    IfExists if_exists);
+  void create_view(const std::string& name, View view, IfExists if_exists);
+  /// Returns whether the name existed. What was registered counts as either kind.
+  bool drop(const std::string& name, ObjectKind kind);
+
+  std::optional<View> find_view(const std::string& name) const;
+
+  /// Sorted, and with the views.
   std::vector<std::string> table_names() const;
 
   /// Lists the files of a registered table afresh. Null if there is no such table.

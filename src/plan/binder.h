@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <variant>
@@ -21,6 +22,8 @@ struct BindContext {
   const ExprContext& exprs;
   std::span<const Value> parameters;
   ColumnIds& ids;
+  /// Runs a plan to its end, and returns its rows in batches that are not empty.
+  std::function<std::vector<Batch>(const Plan&)> run;
 };
 
 /// A SELECT. DESCRIBE and SHOW TABLES are queries too, of rows in memory.
@@ -51,7 +54,22 @@ struct BoundCopy {
   CopySpec spec;
 };
 
-using BoundStatement = std::variant<BoundQuery, BoundExplain, BoundSet, BoundShow, BoundCopy>;
+struct BoundCreate {
+  std::string name;
+  IfExists if_exists = IfExists::Fail;
+  /// The rows of a table, or a view. Nothing if IF NOT EXISTS found the name taken.
+  std::variant<std::monostate, Plan, View> definition;
+};
+
+struct BoundDrop {
+  std::string name;
+  SourceSpan name_span;
+  ObjectKind kind = ObjectKind::Table;
+  bool may_be_missing = false;
+};
+
+using BoundStatement =
+    std::variant<BoundQuery, BoundExplain, BoundSet, BoundShow, BoundCopy, BoundCreate, BoundDrop>;
 
 /// Resolves names and types, and takes a snapshot of each table.
 BoundStatement bind(const ast::Statement& statement, const BindContext& context);

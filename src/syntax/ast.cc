@@ -1,6 +1,7 @@
 #include "syntax/ast.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <string_view>
 
@@ -45,6 +46,46 @@ std::string_view symbol_of(Comparison comparison) {
   return " >= ";
 }
 
+std::string order_sql(std::span<const OrderItem> order) {
+  std::vector<std::string> keys;
+  for (const auto& [key, direction] : order) {
+    keys.push_back(text("{}{}{}", to_sql(*key), direction.descending ? " DESC" : "",
+                        direction.nulls_first ? " NULLS FIRST" : ""));
+  }
+  return "ORDER BY " + join(keys, ", ");
+}
+
+std::string bound_sql(const Frame::Bound& bound, std::string_view unbounded_side) {
+  if (bound.edge == Frame::Edge::CurrentRow) return "CURRENT ROW";
+  if (bound.edge == Frame::Edge::Unbounded) return text("UNBOUNDED {}", unbounded_side);
+  return to_sql(*bound.offset) +
+         (bound.edge == Frame::Edge::Preceding ? " PRECEDING" : " FOLLOWING");
+}
+
+std::string window_sql(const Window& window) {
+  constexpr auto units = std::to_array<std::string_view>({"ROWS", "RANGE", "GROUPS"});
+  std::vector<std::string> parts;
+  if (window.base) parts.push_back(window.base->text);
+  if (!window.partition.empty()) parts.push_back("PARTITION BY " + joined(window.partition, ", "));
+  if (!window.order.empty()) parts.push_back(order_sql(window.order));
+  if (const auto& frame = window.frame) {
+    parts.push_back(text("{} BETWEEN {} AND {}", units[static_cast<size_t>(frame->unit)],
+                         bound_sql(frame->start, "PRECEDING"), bound_sql(frame->end, "FOLLOWING")));
+  }
+  return join(parts, " ");
+}
+
+std::string call_sql(std::string_view name, std::string args, const CallClauses& clauses) {
+  if (clauses.is_distinct) args = "DISTINCT " + args;
+  if (!clauses.order.empty()) args += " " + order_sql(clauses.order);
+  if (clauses.ignores_nulls) args += " IGNORE NULLS";
+  const bool counts_rows = name == "count" && args.empty() && !clauses.over;
+  std::string sql = text("{}({})", counts_rows ? "count_star" : name, args);
+  if (clauses.filter) sql += text(" FILTER (WHERE {})", to_sql(*clauses.filter));
+  if (clauses.over) sql += text(" OVER ({})", window_sql(*clauses.over));
+  return sql;
+}
+
 /// Prints each form around `args`.
 struct Printer {
   std::span<const ExprPtr> args;
@@ -68,7 +109,11 @@ struct Printer {
     if (call.notation == Call::Notation::Operator && args.size() == 2) {
       return name == "element_at_index" ? text("{}[{}]", arg(0), arg(1)) : infix(" " + name + " ");
     }
-    return name + infix(", ");
+    if (call.notation == Call::Notation::Operator && name == "list_slice") {
+      return text("{}[{}:{}]", arg(0), arg(1), arg(2));
+    }
+    if (call.clauses) return call_sql(name, joined(args, ", "), *call.clauses);
+    return call_sql(name, joined(args, ", "), {});
   }
   std::string operator()(const Compare& compare) const {
     return infix(symbol_of(compare.comparison));
@@ -110,6 +155,11 @@ struct Printer {
   std::string operator()(const FieldOf& form) const {
     return text("({}).{}", arg(0), form.field.text);
   }
+  std::string operator()(const Subquery& form) const {
+    if (form.kind == Subquery::Kind::Scalar) return form.text;
+    if (form.kind == Subquery::Kind::Exists) return "EXISTS" + form.text;
+    return text("({}{}ANY{})", arg(0), symbol_of(form.comparison), form.text);
+  }
 };
 
 }  // namespace
@@ -118,8 +168,8 @@ PlacedError too_deep(SourceSpan span) {
   return error_at(span, "the query is nested more than {} levels deep; simplify it", max_depth);
 }
 
-ExprPtr make_expr(Expr::Form&& form, SourceSpan span, Exprs&& args) {
-  uint32_t height = 1;
+ExprPtr make_expr(Expr::Form&& form, SourceSpan span, Exprs&& args, uint32_t form_height) {
+  uint32_t height = form_height + 1;
   for (const ExprPtr& arg : args) height = std::max(height, arg->height + 1);
   if (height > max_depth) throw too_deep(span);
   return std::make_unique<Expr>(std::move(form), std::move(args), span, height);

@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string_view>
+#include <vector>
 
 #include "syntax/ast.h"
 #include "syntax/token_stream.h"
@@ -20,6 +22,7 @@ enum class Precedence : uint8_t {
   Is,
   Comparison,
   Membership,  ///< BETWEEN, IN, LIKE
+  Arrow,       ///< -> and ->>
   Other,       ///< ||, ~ and the bitwise operators
   Sum,
   Product,
@@ -36,6 +39,11 @@ ast::ExprPtr operand(TokenStream& tokens);
 ast::Exprs expression_list(TokenStream& tokens, std::string_view opening, std::string_view closing);
 /// `name(...)`. In `receiver.name(...)` the receiver is the first argument; else it is null.
 ast::ExprPtr function_call(TokenStream& tokens, ast::ExprPtr receiver);
+/// A query in brackets. `args` has the left side of an Any.
+ast::ExprPtr subquery(TokenStream& tokens, ast::Subquery form, SourceSpan start,
+                      ast::Exprs args = {});
+/// What follows OVER, or AS in the WINDOW clause.
+ast::Window window(TokenStream& tokens);
 
 ast::ExprPtr make_call(std::string_view function, SourceSpan span, ast::Exprs args,
                        ast::Call::Notation notation = ast::Call::Notation::Function);
@@ -49,6 +57,25 @@ bool at_typed_literal(TokenStream& tokens);
 std::unique_ptr<ast::Query> query(TokenStream& tokens);
 /// Whether a keyword that begins a query comes next.
 bool at_query(TokenStream& tokens);
+/// Whether the next bracket holds a query, rather than an expression or a join that begins with
+/// one.
+bool at_bracketed_query(TokenStream& tokens);
+std::unique_ptr<ast::Query> bracketed_query(TokenStream& tokens);
+/// SELECT or FROM, and the clauses up to QUALIFY.
+std::unique_ptr<ast::Query> select(TokenStream& tokens);
+/// Nothing unless ORDER BY comes next.
+std::vector<ast::OrderItem> order_by(TokenStream& tokens);
+/// Takes a comma, and returns whether its clause goes on after it.
+bool accept_list_comma(TokenStream& tokens);
+/// Takes the `name:` of `name: value`.
+std::optional<ast::Name> accept_prefix_alias(TokenStream& tokens);
+/// Names in brackets, if a bracket comes next.
+std::vector<ast::Name> column_names(TokenStream& tokens);
+
+/// What follows the keyword FROM.
+ast::Table from_clause(TokenStream& tokens);
+bool at_values(TokenStream& tokens);
+ast::Table values(TokenStream& tokens);
 /// A table name, path, table function or query in brackets, with its alias.
 ast::Table table(TokenStream& tokens);
 /// The parts of `data.parquet` make one name.

@@ -17,25 +17,47 @@ struct OpenCall {
   ast::Exprs args;
 
   std::string& function() { return std::get<ast::Call>(form).function.text; }
+  ast::CallClauses& clauses() {
+    auto& present = std::get<ast::Call>(form).clauses;
+    if (!present) present = std::make_unique<ast::CallClauses>();
+    return *present;
+  }
 };
-
-constexpr auto unsupported_in_calls = std::to_array<Unsupported>({
-    {"DISTINCT", "DISTINCT in an aggregate function"},
-    {"ORDER", "ORDER BY in an aggregate function"},
-});
 
 bool at_argument_name(TokenStream& tokens) {
   return tokens.peek(1).is(":=") || tokens.peek(1).is("=>");
 }
 
+void null_treatment(TokenStream& tokens, OpenCall& call) {
+  if (tokens.accept("IGNORE", "NULLS")) {
+    call.clauses().ignores_nulls = true;
+  } else {
+    tokens.accept("RESPECT", "NULLS");
+  }
+}
+
 void plain_arguments(TokenStream& tokens, OpenCall& call) {
-  tokens.refuse(unsupported_in_calls);
   while (!tokens.at(")") && tokens.peek().kind != TokenKind::End) {
     if (at_argument_name(tokens)) throw unsupported(tokens.peek().span, "a named argument");
     call.args.push_back(expression(tokens));
     if (!tokens.accept(",")) break;
   }
-  tokens.refuse(unsupported_in_calls);
+}
+
+/// Of any function without a syntax of its own, which may be an aggregate.
+void general_arguments(TokenStream& tokens, OpenCall& call) {
+  if (call.function() == "count_star") call.function() = "count";
+  if (call.function() == "count" && tokens.peek(1).is(")") && tokens.accept("*")) return;
+  if (tokens.accept("DISTINCT")) {
+    call.clauses().is_distinct = true;
+    if (tokens.at(")")) tokens.fail("an expression");
+  } else if (!tokens.peek(1).is("(")) {
+    tokens.accept("ALL");
+  }
+  if (!tokens.at("ORDER")) plain_arguments(tokens, call);
+  null_treatment(tokens, call);
+  if (tokens.at("ORDER")) call.clauses().order = order_by(tokens);
+  null_treatment(tokens, call);
 }
 
 void remaining_arguments(TokenStream& tokens, OpenCall& call) {
@@ -123,16 +145,29 @@ ArgumentRule rule_for(std::string_view function) {
   for (const auto& [name, rule] : argument_rules) {
     if (name == function) return rule;
   }
-  return plain_arguments;
+  return general_arguments;
 }
 
-void refuse_aggregate_clauses(TokenStream& tokens) {
-  const Token& word = tokens.peek();
-  if (word.is("OVER") && (tokens.peek(1).is("(") || tokens.at_name(1))) {
-    throw unsupported(word.span, "a window function (OVER)");
+void trailing_clauses(TokenStream& tokens, OpenCall& call) {
+  if (tokens.accept("WITHIN", "GROUP")) {
+    const SourceSpan opening = tokens.open("(");
+    if (!call.clauses().order.empty()) throw error_at(opening, "this call already has an ORDER BY");
+    if (!tokens.at("ORDER")) tokens.fail("ORDER BY");
+    call.clauses().order = order_by(tokens);
+    call.clauses().is_within_group = true;
+    tokens.close(")", opening);
   }
-  if (word.is("FILTER") && tokens.peek(1).is("(")) throw unsupported(word.span, "FILTER");
-  if (word.is("WITHIN") && tokens.peek(1).is("GROUP")) throw unsupported(word.span, "WITHIN GROUP");
+  // These words are not reserved, so each may also be an alias.
+  if (tokens.peek(1).is("(") && tokens.accept("FILTER")) {
+    const SourceSpan opening = tokens.open("(");
+    tokens.accept("WHERE");
+    call.clauses().filter = expression(tokens);
+    tokens.close(")", opening);
+  }
+  null_treatment(tokens, call);
+  if ((tokens.peek(1).is("(") || tokens.at_name(1)) && tokens.accept("OVER")) {
+    call.clauses().over = window(tokens);
+  }
 }
 
 }  // namespace
@@ -141,14 +176,16 @@ ExprPtr function_call(TokenStream& tokens, ExprPtr receiver) {
   ast::Name name = tokens.take_label("a function name");
   name.text = fold_case(name.text);
   const SourceSpan start = receiver ? receiver->span : name.span;
-  const ArgumentRule rule = receiver ? plain_arguments : rule_for(name.text);
+  const ArgumentRule rule = receiver ? general_arguments : rule_for(name.text);
   OpenCall call{.form = ast::Call{.function = std::move(name)}};
   if (receiver) call.args.push_back(std::move(receiver));
-  const SourceSpan opening = tokens.open("(");
-  rule(tokens, call);
-  tokens.close(")", opening);
-  refuse_aggregate_clauses(tokens);
-  return ast::make_expr(std::move(call.form), tokens.since(start), std::move(call.args));
+  const uint32_t height = tokens.height_of([&] {
+    const SourceSpan opening = tokens.open("(");
+    rule(tokens, call);
+    tokens.close(")", opening);
+    if (std::holds_alternative<ast::Call>(call.form)) trailing_clauses(tokens, call);
+  });
+  return ast::make_expr(std::move(call.form), tokens.since(start), std::move(call.args), height);
 }
 
 }  // namespace riffle::grammar

@@ -34,11 +34,7 @@ ast::Copy::Option option(TokenStream& tokens) {
 /// A query in brackets, or a table with an optional list of its columns.
 std::unique_ptr<ast::Query> source(TokenStream& tokens) {
   const SourceSpan start = tokens.peek().span;
-  if (tokens.accept("(")) {
-    std::unique_ptr<ast::Query> result = query(tokens);
-    tokens.close(")", start);
-    return result;
-  }
+  if (tokens.at("(")) return bracketed_query(tokens);
   const bool is_path = tokens.peek().kind == TokenKind::String;
   ast::Name name = is_path ? tokens.take_label("a path") : table_name(tokens);
   ast::Table table{.span = name.span};

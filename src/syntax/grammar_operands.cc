@@ -106,6 +106,7 @@ ExprPtr case_expression(TokenStream& tokens) {
 
 ExprPtr bracketed(TokenStream& tokens) {
   const SourceSpan start = tokens.peek().span;
+  if (at_bracketed_query(tokens)) return subquery(tokens, {}, start);
   ast::Exprs items = expression_list(tokens, "(", ")");
   const SourceSpan span = tokens.since(start);
   if (items.empty()) throw error_at(span, "expected an expression between the brackets");
@@ -133,6 +134,26 @@ ExprPtr struct_literal(TokenStream& tokens) {
   return ast::make_expr(std::move(form), tokens.since(start), std::move(values));
 }
 
+ExprPtr map_literal(TokenStream& tokens) {
+  const SourceSpan start = tokens.take().span;
+  ast::Exprs keys;
+  ast::Exprs values;
+  tokens.list("{", "}", [&] {
+    keys.push_back(expression(tokens));
+    tokens.expect(":");
+    values.push_back(expression(tokens));
+  });
+  const SourceSpan span = tokens.since(start);
+  return make_call("map", span,
+                   exprs(make_call("list_value", span, std::move(keys)),
+                         make_call("list_value", span, std::move(values))));
+}
+
+ExprPtr exists(TokenStream& tokens) {
+  const SourceSpan start = tokens.take().span;
+  return subquery(tokens, {.kind = ast::Subquery::Kind::Exists}, start);
+}
+
 /// The brackets around a single item may be left out.
 template <class ParseItem>
 void one_or_list(TokenStream& tokens, const ParseItem& item) {
@@ -149,7 +170,11 @@ ExprPtr star(TokenStream& tokens, std::vector<ast::Name> qualifier) {
   ast::Star form{.qualifier = std::move(qualifier)};
   ast::Exprs replacements;
   if (tokens.accept("EXCLUDE")) {
-    one_or_list(tokens, [&] { form.excluded.push_back(tokens.take_name("a column name")); });
+    one_or_list(tokens, [&] {
+      std::vector<ast::Name>& parts = form.excluded.emplace_back().parts;
+      parts.push_back(tokens.take_name("a column name"));
+      if (tokens.accept(".")) parts.push_back(tokens.take_label("a column name"));
+    });
   }
   if (tokens.accept("REPLACE")) {
     one_or_list(tokens, [&] {
@@ -193,12 +218,13 @@ ExprPtr primary(TokenStream& tokens) {
   if (token.is("*")) return star(tokens, {});
   if (token.is("CASE")) return case_expression(tokens);
   if (token.is("SELECT") || token.is("WITH")) {
-    throw unsupported(token.span, "a subquery in an expression");
+    throw error_at(token.span, "a subquery needs brackets of its own: (SELECT ...)");
   }
-  if ((token.is("ANY") || token.is("SOME") || token.is("ALL")) && tokens.peek(1).is("(")) {
-    throw unsupported(token.span, "a comparison with ANY or ALL");
+  if (token.is("EXISTS") && tokens.peek(1).is("(")) return exists(tokens);
+  if (token.is("ARRAY") && tokens.peek(1).is("(") && tokens.peek(2).is("SELECT")) {
+    throw unsupported(token.span, "ARRAY of a subquery");
   }
-  if (token.is("MAP") && tokens.peek(1).is("{")) throw unsupported(token.span, "a MAP literal");
+  if (token.is("MAP") && tokens.peek(1).is("{")) return map_literal(tokens);
   if (at_interval(tokens)) return interval(tokens);
   if (at_typed_literal(tokens)) return typed_literal(tokens);
   return at_call(tokens) ? function_call(tokens, nullptr) : column(tokens);
@@ -208,8 +234,18 @@ ExprPtr subscript(TokenStream& tokens, ExprPtr input) {
   const SourceSpan start = input->span;
   const SourceSpan opening = tokens.open("[");
   ast::Exprs args = exprs(std::move(input));
-  if (!tokens.at(":")) args.push_back(expression(tokens));
-  if (tokens.at(":")) throw unsupported(tokens.peek().span, "a slice");
+  const auto position = [&](std::string_view if_omitted) {
+    const bool is_omitted = tokens.at(":") || (args.size() > 1 && tokens.at("]"));
+    return is_omitted ? make_literal(Kind::Number, if_omitted, opening) : expression(tokens);
+  };
+  args.push_back(position("1"));
+  if (tokens.accept(":")) {
+    args.push_back(position("-1"));
+    if (tokens.at(":")) throw unsupported(tokens.peek().span, "a slice with a step");
+    tokens.close("]", opening);
+    return make_call("list_slice", tokens.since(start), std::move(args),
+                     ast::Call::Notation::Operator);
+  }
   tokens.close("]", opening);
   return make_call("element_at_index", tokens.since(start), std::move(args),
                    ast::Call::Notation::Operator);

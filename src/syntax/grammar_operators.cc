@@ -52,6 +52,11 @@ ExprPtr negated_binary(TokenStream& tokens, const Infix& infix, ExprPtr left) {
   return negated(binary(tokens, infix, std::move(left)));
 }
 
+/// `j ->> 'a' || 'b'` appends to the text that it extracts, while `j -> 'a' || 'b'` builds a path.
+ExprPtr text_arrow(TokenStream& tokens, const Infix& infix, ExprPtr left) {
+  return binary(tokens, {.token = infix.token, .precedence = Precedence::Other}, std::move(left));
+}
+
 ExprPtr similar_to(TokenStream& tokens, const Infix& infix, ExprPtr left) {
   tokens.expect("TO");
   return binary(tokens, infix, std::move(left));
@@ -67,8 +72,24 @@ ExprPtr junction(TokenStream& tokens, const Infix& infix, ExprPtr left) {
 
 const Infix* next_infix(TokenStream& tokens);
 
-template <Comparison comparison>
+ExprPtr any_of_subquery(TokenStream& tokens, Comparison comparison, ExprPtr left) {
+  const SourceSpan start = left->span;
+  return subquery(tokens, {.kind = ast::Subquery::Kind::Any, .comparison = comparison}, start,
+                  exprs(std::move(left)));
+}
+
+/// `opposite` holds for two values exactly when `comparison` does not.
+template <Comparison comparison, Comparison opposite>
 ExprPtr compare(TokenStream& tokens, const Infix& infix, ExprPtr left) {
+  if (tokens.at("ANY") || tokens.at("SOME") || tokens.at("ALL")) {
+    const Token word = tokens.take();
+    if (!tokens.peek(1).is("(") && !at_bracketed_query(tokens)) {
+      throw error_at(word.span, "{} takes a subquery; for a list, write (SELECT unnest(list))",
+                     word.text);
+    }
+    if (word.is("ALL")) return negated(any_of_subquery(tokens, opposite, std::move(left)));
+    return any_of_subquery(tokens, comparison, std::move(left));
+  }
   ast::Exprs sides = exprs(std::move(left), expression(tokens, infix.precedence));
   const Infix* next = next_infix(tokens);
   if (next != nullptr && next->precedence == Precedence::Comparison) {
@@ -116,8 +137,17 @@ ExprPtr between(TokenStream& tokens, const Infix& infix, ExprPtr left) {
 }
 
 ExprPtr in(TokenStream& tokens, const Infix& /*infix*/, ExprPtr left) {
+  if (at_bracketed_query(tokens))
+    return any_of_subquery(tokens, Comparison::Equal, std::move(left));
   const SourceSpan start = tokens.peek().span;
   ast::Exprs args = expression_list(tokens, "(", ")");
+  // More brackets around a subquery do not make it a list of one value.
+  auto* only = args.size() == 1 ? std::get_if<ast::Subquery>(&args[0]->form) : nullptr;
+  if (only != nullptr && only->kind == ast::Subquery::Kind::Scalar) {
+    only->kind = ast::Subquery::Kind::Any;
+    const SourceSpan span = tokens.since(left->span);
+    return ast::make_expr(std::move(*only), span, exprs(std::move(left)), args[0]->height);
+  }
   if (args.empty()) throw error_at(tokens.since(start), "IN needs at least one value");
   args.insert(args.begin(), std::move(left));
   return finish(tokens, ast::In{}, std::move(args));
@@ -148,20 +178,22 @@ constexpr auto infixes = std::to_array<Infix>({
     {"IS", Precedence::Is, is},
     {"ISNULL", Precedence::Is, is_null},
     {"NOTNULL", Precedence::Is, not_null},
-    {"=", Precedence::Comparison, compare<Comparison::Equal>},
-    {"==", Precedence::Comparison, compare<Comparison::Equal>},
-    {"<>", Precedence::Comparison, compare<Comparison::NotEqual>},
-    {"!=", Precedence::Comparison, compare<Comparison::NotEqual>},
-    {"<", Precedence::Comparison, compare<Comparison::Less>},
-    {"<=", Precedence::Comparison, compare<Comparison::LessEqual>},
-    {">", Precedence::Comparison, compare<Comparison::Greater>},
-    {">=", Precedence::Comparison, compare<Comparison::GreaterEqual>},
+    {"=", Precedence::Comparison, compare<Comparison::Equal, Comparison::NotEqual>},
+    {"==", Precedence::Comparison, compare<Comparison::Equal, Comparison::NotEqual>},
+    {"<>", Precedence::Comparison, compare<Comparison::NotEqual, Comparison::Equal>},
+    {"!=", Precedence::Comparison, compare<Comparison::NotEqual, Comparison::Equal>},
+    {"<", Precedence::Comparison, compare<Comparison::Less, Comparison::GreaterEqual>},
+    {"<=", Precedence::Comparison, compare<Comparison::LessEqual, Comparison::Greater>},
+    {">", Precedence::Comparison, compare<Comparison::Greater, Comparison::LessEqual>},
+    {">=", Precedence::Comparison, compare<Comparison::GreaterEqual, Comparison::Less>},
     {"NOT", Precedence::Membership, infix_not},
     {"BETWEEN", Precedence::Membership, between},
     {"IN", Precedence::Membership, in},
     {"LIKE", Precedence::Membership, binary, "like"},
     {"ILIKE", Precedence::Membership, binary, "ilike"},
     {"SIMILAR", Precedence::Membership, similar_to, "regexp_full_match"},
+    {"->", Precedence::Arrow, binary},
+    {"->>", Precedence::Arrow, text_arrow},
     {"~~", Precedence::Other, binary, "like"},
     {"!~~", Precedence::Other, negated_binary, "like"},
     {"~~*", Precedence::Other, binary, "ilike"},
@@ -186,8 +218,6 @@ constexpr auto infixes = std::to_array<Infix>({
 });
 
 constexpr auto unsupported_infixes = std::to_array<Unsupported>({
-    {"->", "the -> operator"},
-    {"->>", "the ->> operator"},
     {"COLLATE", "COLLATE"},
     {"GLOB", "the GLOB operator"},
 });
@@ -229,7 +259,10 @@ ExprPtr expression(TokenStream& tokens, Precedence floor) {
   ExprPtr left = prefixed(tokens);
   while (true) {
     const Infix* infix = next_infix(tokens);
-    if (infix == nullptr || infix->precedence <= floor) return left;
+    if (infix == nullptr || infix->precedence <= floor) {
+      tokens.note_height(left->height);
+      return left;
+    }
     tokens.take();
     left = infix->rule(tokens, *infix, std::move(left));
   }

@@ -1,4 +1,4 @@
-// Queries and their clauses.
+// Whole queries: WITH, set operations, ORDER BY and LIMIT.
 
 #include <array>
 #include <utility>
@@ -9,100 +9,27 @@ namespace riffle::grammar {
 namespace {
 
 using QueryPtr = std::unique_ptr<ast::Query>;
-
-/// A query becomes several steps of a plan, each a level for the passes over it.
-constexpr uint32_t levels_per_query = 4;
+using SetKind = ast::SetOperations::Kind;
 
 constexpr auto unsupported_queries = std::to_array<Unsupported>({
-    {"WITH", "WITH"},
     {"PIVOT", "PIVOT"},
     {"UNPIVOT", "UNPIVOT"},
     {"SUMMARIZE", "SUMMARIZE"},
 });
 
-constexpr auto unsupported_after_table = std::to_array<Unsupported>({
-    {"JOIN", "JOIN"},
-    {"INNER", "INNER JOIN"},
-    {"LEFT", "LEFT JOIN"},
-    {"RIGHT", "RIGHT JOIN"},
-    {"FULL", "FULL JOIN"},
-    {"CROSS", "CROSS JOIN"},
-    {"NATURAL", "NATURAL JOIN"},
-    {"SEMI", "SEMI JOIN"},
-    {"ANTI", "ANTI JOIN"},
-    {"ASOF", "ASOF JOIN"},
-    {"POSITIONAL", "POSITIONAL JOIN"},
-    {",", "a second table in FROM"},
-    {"PIVOT", "PIVOT"},
-    {"UNPIVOT", "UNPIVOT"},
-    {"TABLESAMPLE", "TABLESAMPLE"},
-});
-
-constexpr auto unsupported_clauses = std::to_array<Unsupported>({
-    {"GROUP", "GROUP BY"},
-    {"HAVING", "HAVING"},
-    {"WINDOW", "WINDOW"},
-    {"QUALIFY", "QUALIFY"},
-    {"USING", "USING SAMPLE"},
-    {"UNION", "UNION"},
-    {"INTERSECT", "INTERSECT"},
-    {"EXCEPT", "EXCEPT"},
-});
-
-/// Whether a comma that was just taken was the last thing in its list.
-bool at_end_of_list(TokenStream& tokens) {
-  for (const std::string_view next :
-       {")", ";", "FROM", "WHERE", "GROUP", "ORDER", "LIMIT", "OFFSET", "FETCH", "UNION"}) {
-    if (tokens.peek().is(next)) return true;
-  }
-  return tokens.peek().kind == TokenKind::End;
+bool is_any(const Token& token, std::initializer_list<std::string_view> spellings) {
+  return std::ranges::any_of(spellings, [&](std::string_view word) { return token.is(word); });
 }
 
-/// Takes the `name:` of `name: value`.
-std::optional<ast::Name> accept_prefix_alias(TokenStream& tokens) {
-  if (!tokens.at_name() || !tokens.peek(1).is(":")) return std::nullopt;
-  ast::Name alias = tokens.take_name("an alias");
-  tokens.take();
-  return alias;
+bool begins_query(TokenStream& tokens, size_t ahead) {
+  const Token& token = tokens.peek(ahead);
+  return is_any(token, {"SELECT", "FROM", "WITH", "DESCRIBE", "DESC", "PIVOT", "UNPIVOT"}) ||
+         (token.is("SHOW") && tokens.peek(ahead + 1).is("TABLES")) ||
+         (token.is("VALUES") && tokens.peek(ahead + 1).is("("));
 }
 
-std::vector<ast::SelectItem> select_list(TokenStream& tokens) {
-  if (tokens.peek().is("DISTINCT")) throw unsupported(tokens.peek().span, "SELECT DISTINCT");
-  if (tokens.peek().is("TOP") && tokens.peek(1).kind == TokenKind::Number) {
-    throw error_at(tokens.peek().span, "there is no TOP; end the query with LIMIT {}",
-                   tokens.peek(1).text);
-  }
-  tokens.accept("ALL");
-  std::vector<ast::SelectItem> items;
-  do {
-    ast::SelectItem& item = items.emplace_back();
-    item.alias = accept_prefix_alias(tokens);
-    item.expr = expression(tokens);
-    if (!item.alias && item.expr->as<ast::Star>() == nullptr) item.alias = tokens.accept_alias();
-  } while (tokens.accept(",") && !at_end_of_list(tokens));
-  return items;
-}
-
-ast::Table from_clause(TokenStream& tokens) {
-  ast::Table from = table(tokens);
-  tokens.refuse(unsupported_after_table);
-  return from;
-}
-
-QueryPtr select(TokenStream& tokens) {
-  QueryPtr result;
-  if (tokens.accept("FROM")) {
-    result = ast::select_all(from_clause(tokens));
-    if (tokens.accept("SELECT")) std::get<ast::Select>(result->body).items = select_list(tokens);
-  } else {
-    tokens.expect("SELECT");
-    result = std::make_unique<ast::Query>();
-    auto& body = std::get<ast::Select>(result->body);
-    body.items = select_list(tokens);
-    if (tokens.accept("FROM")) body.from = from_clause(tokens);
-  }
-  if (tokens.accept("WHERE")) std::get<ast::Select>(result->body).where = expression(tokens);
-  return result;
+bool begins_ordering(const Token& token) {
+  return is_any(token, {"ORDER", "LIMIT", "OFFSET", "FETCH"});
 }
 
 ast::OrderItem order_item(TokenStream& tokens) {
@@ -115,14 +42,6 @@ ast::OrderItem order_item(TokenStream& tokens) {
     if (!item.direction.nulls_first && !tokens.accept("LAST")) tokens.fail("FIRST or LAST");
   }
   return item;
-}
-
-void order_by(TokenStream& tokens, ast::Query& query) {
-  if (!tokens.accept("ORDER")) return;
-  if (!tokens.accept("BY")) tokens.fail("BY after ORDER");
-  do {
-    query.order_by.push_back(order_item(tokens));
-  } while (tokens.accept(",") && !at_end_of_list(tokens));
 }
 
 bool accept_rows(TokenStream& tokens) { return tokens.accept("ROWS") || tokens.accept("ROW"); }
@@ -168,64 +87,6 @@ void limit_and_offset(TokenStream& tokens, ast::Query& query) {
   }
 }
 
-ast::Table derived_table(TokenStream& tokens) {
-  const SourceSpan opening = tokens.open("(");
-  ast::DerivedTable source{query(tokens)};
-  tokens.close(")", opening);
-  return {.source = std::move(source), .span = tokens.since(opening)};
-}
-
-/// VALUES is not reserved, so only the bracket tells it from a table of that name.
-bool at_values(TokenStream& tokens) { return tokens.at("VALUES") && tokens.peek(1).is("("); }
-
-ast::Table values(TokenStream& tokens) {
-  const SourceSpan start = tokens.take().span;
-  ast::ValuesTable source;
-  do {
-    const SourceSpan opening = tokens.peek().span;
-    const size_t size = source.rows.emplace_back(expression_list(tokens, "(", ")")).size();
-    if (size == 0) throw error_at(tokens.since(opening), "a row needs at least one value");
-    if (size != source.rows[0].size()) {
-      throw error_at(tokens.since(opening),
-                     "each row needs as many values as the first, which has {}",
-                     source.rows[0].size());
-    }
-  } while (tokens.accept(",") && !at_end_of_list(tokens));
-  return {.source = std::move(source), .span = tokens.since(start)};
-}
-
-ast::TableFunction table_function(TokenStream& tokens) {
-  ast::TableFunction call{.function = tokens.take_name("a table")};
-  tokens.list("(", ")", [&] {
-    const Token& next = tokens.peek(1);
-    if (!tokens.at_name() || !(next.is("=") || next.is(":=") || next.is("=>"))) {
-      call.args.push_back(expression(tokens));
-      return;
-    }
-    ast::Name name = tokens.take_name("an option");
-    tokens.take();
-    call.options.push_back({std::move(name), expression(tokens)});
-  });
-  return call;
-}
-
-ast::Table table_source(TokenStream& tokens) {
-  if (tokens.at("(")) return derived_table(tokens);
-  if (at_values(tokens)) return values(tokens);
-  ast::Table result{.span = tokens.peek().span};
-  if (tokens.peek().kind == TokenKind::String) {
-    result.source = ast::PathTable{tokens.take().text};
-  } else if (tokens.peek().kind == TokenKind::Parameter) {
-    throw error_at(result.span, "a parameter cannot be a table; write read_parquet(?)");
-  } else if (tokens.at_name() && tokens.peek(1).is("(")) {
-    result.source = table_function(tokens);
-  } else {
-    result.source = ast::NamedTable{table_name(tokens)};
-  }
-  result.span = tokens.since(result.span);
-  return result;
-}
-
 /// DESCRIBE and SHOW TABLES, which take no clauses. Null if neither comes next.
 QueryPtr catalog_query(TokenStream& tokens) {
   auto result = std::make_unique<ast::Query>();
@@ -240,56 +101,139 @@ QueryPtr catalog_query(TokenStream& tokens) {
   return result;
 }
 
-}  // namespace
-
-bool at_query(TokenStream& tokens) {
-  return tokens.at("SELECT") || tokens.at("FROM") || tokens.at("WITH") || tokens.at("DESCRIBE") ||
-         tokens.at("DESC") || (tokens.at("SHOW") && tokens.peek(1).is("TABLES")) ||
-         at_values(tokens);
+std::vector<ast::NamedQuery> with_clause(TokenStream& tokens) {
+  std::vector<ast::NamedQuery> named;
+  if (!tokens.accept("WITH")) return named;
+  const bool may_recurse = tokens.at_name(1) && tokens.accept("RECURSIVE");
+  do {
+    ast::NamedQuery& item = named.emplace_back();
+    item.may_recurse = may_recurse;
+    item.name = tokens.take_name("a name for the query");
+    item.column_aliases = column_names(tokens);
+    tokens.expect("AS");
+    if (!tokens.accept("NOT", "MATERIALIZED")) tokens.accept("MATERIALIZED");
+    item.query = bracketed_query(tokens);
+  } while (accept_list_comma(tokens));
+  return named;
 }
 
-QueryPtr query(TokenStream& tokens) {
-  const TokenStream::Nesting nesting(tokens, levels_per_query);
+QueryPtr set_operand(TokenStream& tokens) {
+  if (tokens.at("(")) return bracketed_query(tokens);
   const SourceSpan start = tokens.peek().span;
-  QueryPtr result = catalog_query(tokens);
-  if (!result) {
-    tokens.refuse(unsupported_queries);
-    const bool is_table = tokens.at("(") || tokens.at("VALUES");
-    if (tokens.at("VALUES") && !at_values(tokens)) {
-      throw error_at(start, "VALUES takes rows in brackets: VALUES (1, 'a'), (2, 'b')");
-    }
-    result = is_table ? ast::select_all(table_source(tokens)) : select(tokens);
-    tokens.refuse(unsupported_clauses);
-    order_by(tokens, *result);
-    limit_and_offset(tokens, *result);
+  tokens.refuse(unsupported_queries);
+  if (tokens.at("VALUES") && !at_values(tokens)) {
+    throw error_at(start, "VALUES takes rows in brackets: VALUES (1, 'a'), (2, 'b')");
   }
+  QueryPtr result = at_values(tokens) ? ast::select_all(values(tokens)) : select(tokens);
   result->span = tokens.since(start);
   return result;
 }
 
-ast::Name table_name(TokenStream& tokens) {
-  const auto refuse_bare_path = [&](uint32_t begin) {
-    const Token& next = tokens.peek();
-    if (next.is("/") || next.is("-") || next.is("*") || next.is(".") || next.is("~")) {
-      throw error_at({begin, next.span.end}, "a path needs single quotes: FROM 'logs/*.parquet'");
+/// Operands, and between them any number of the given operators.
+QueryPtr set_operations(TokenStream& tokens, std::initializer_list<std::string_view> operators,
+                        QueryPtr (*operand_rule)(TokenStream&)) {
+  const SourceSpan start = tokens.peek().span;
+  ast::SetOperations chain;
+  chain.steps.push_back({.query = operand_rule(tokens)});
+  while (std::ranges::any_of(operators, [&](std::string_view word) { return tokens.at(word); })) {
+    const Token word = tokens.take();
+    ast::SetOperations::Step& step = chain.steps.emplace_back();
+    if (!word.is("UNION")) step.kind = word.is("EXCEPT") ? SetKind::Except : SetKind::Intersect;
+    step.keeps_duplicates = !tokens.accept("DISTINCT") && tokens.accept("ALL");
+    step.by_name = tokens.accept("BY", "NAME");
+    if (step.by_name && step.kind != SetKind::Union) {
+      throw error_at(tokens.since(word.span), "only UNION can match columns BY NAME");
     }
-  };
-  refuse_bare_path(tokens.peek().span.begin);
-  ast::Name name = tokens.take_name("a table name or a 'path'");
-  while (tokens.accept(".")) name.text += "." + tokens.take_label("a file extension").text;
-  name.span = tokens.since(name.span);
-  refuse_bare_path(name.span.begin);
-  return name;
+    step.query = operand_rule(tokens);
+  }
+  if (chain.steps.size() == 1) return std::move(chain.steps[0].query);
+  auto result = std::make_unique<ast::Query>();
+  result->body = std::move(chain);
+  result->span = tokens.since(start);
+  return result;
 }
 
-ast::Table table(TokenStream& tokens) {
-  std::optional<ast::Name> prefix_alias = accept_prefix_alias(tokens);
-  ast::Table result = table_source(tokens);
-  result.alias = prefix_alias ? std::move(prefix_alias) : tokens.accept_alias();
-  if (result.alias && tokens.at("(")) {
-    tokens.list("(", ")",
-                [&] { result.column_aliases.push_back(tokens.take_name("a column name")); });
+QueryPtr intersections(TokenStream& tokens) {
+  return set_operations(tokens, {"INTERSECT"}, set_operand);
+}
+
+/// A query of the same rows that has no clauses yet.
+QueryPtr enclosed(QueryPtr inner) {
+  auto outer = std::make_unique<ast::Query>();
+  outer->body.emplace<ast::SetOperations>().steps.push_back({.query = std::move(inner)});
+  return outer;
+}
+
+}  // namespace
+
+bool at_query(TokenStream& tokens) {
+  return tokens.at("SELECT") || tokens.at("FROM") || tokens.at("WITH") || tokens.at("DESCRIBE") ||
+         begins_query(tokens, 0) || at_bracketed_query(tokens);
+}
+
+bool at_bracketed_query(TokenStream& tokens) {
+  size_t brackets = 0;
+  while (brackets <= ast::max_depth && tokens.peek(brackets).is("(")) ++brackets;
+  if (brackets == 0 || !begins_query(tokens, brackets)) return false;
+  if (brackets == 1) return true;
+  // In `((SELECT 1) ...`, only what follows the inner bracket tells.
+  size_t ahead = brackets;
+  for (size_t open = brackets; open > 1 && tokens.peek(ahead).kind != TokenKind::End; ++ahead) {
+    if (tokens.peek(ahead).is("(")) ++open;
+    if (tokens.peek(ahead).is(")")) --open;
   }
+  const Token& next = tokens.peek(ahead);
+  return begins_ordering(next) || is_any(next, {"UNION", "INTERSECT", "EXCEPT"});
+}
+
+QueryPtr bracketed_query(TokenStream& tokens) {
+  const SourceSpan opening = tokens.open("(");
+  QueryPtr result = query(tokens);
+  tokens.close(")", opening);
+  return result;
+}
+
+ast::ExprPtr subquery(TokenStream& tokens, ast::Subquery form, SourceSpan start, ast::Exprs args) {
+  const SourceSpan opening = tokens.peek().span;
+  const uint32_t height = tokens.height_of([&] { form.query = bracketed_query(tokens); });
+  form.text = tokens.text_of(tokens.since(opening));
+  return ast::make_expr(std::move(form), tokens.since(start), std::move(args),
+                        height + ast::levels_per_query);
+}
+
+std::vector<ast::OrderItem> order_by(TokenStream& tokens) {
+  std::vector<ast::OrderItem> items;
+  if (!tokens.accept("ORDER")) return items;
+  if (!tokens.accept("BY")) tokens.fail("BY after ORDER");
+  do {
+    items.push_back(order_item(tokens));
+  } while (accept_list_comma(tokens));
+  return items;
+}
+
+QueryPtr query(TokenStream& tokens) {
+  const TokenStream::Nesting nesting(tokens, ast::levels_per_query);
+  const SourceSpan start = tokens.peek().span;
+  QueryPtr result = catalog_query(tokens);
+  if (!result) {
+    std::vector<ast::NamedQuery> with = with_clause(tokens);
+    result = set_operations(tokens, {"UNION", "EXCEPT"}, intersections);
+    // A query in brackets may have clauses of its own, which apply first.
+    const bool is_ordered = !result->order_by.empty() || result->limit || result->offset;
+    if ((is_ordered && begins_ordering(tokens.peek())) ||
+        (!with.empty() && !result->with.empty())) {
+      result = enclosed(std::move(result));
+    }
+    if (!with.empty()) result->with = std::move(with);
+    if (tokens.at("ORDER")) result->order_by = order_by(tokens);
+    limit_and_offset(tokens, *result);
+    if (is_any(tokens.peek(), {"UNION", "INTERSECT", "EXCEPT"})) {
+      throw error_at(tokens.peek().span,
+                     "a query with ORDER BY or LIMIT needs brackets around it before {}",
+                     tokens.peek().text);
+    }
+  }
+  result->span = tokens.since(start);
   return result;
 }
 

@@ -66,6 +66,7 @@ constexpr auto type_names = std::to_array<TypeName>({
     {"INTERVAL", TypeId::Interval},
     {"VARCHAR", TypeId::Varchar},
     {"TEXT", TypeId::Varchar},
+    {"JSON", TypeId::Varchar},
     {"STRING", TypeId::Varchar},
     {"CHAR", TypeId::Varchar},
     {"CHARACTER", TypeId::Varchar},

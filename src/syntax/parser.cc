@@ -8,8 +8,6 @@ namespace riffle {
 namespace {
 
 constexpr auto unsupported_statements = std::to_array<Unsupported>({
-    {"CREATE", "CREATE"},
-    {"DROP", "DROP"},
     {"ALTER", "ALTER"},
     {"INSERT", "INSERT"},
     {"UPDATE", "UPDATE"},
@@ -64,6 +62,48 @@ ast::Explain explain(TokenStream& tokens) {
   return {.query = grammar::query(tokens), .analyze = analyze};
 }
 
+ObjectKind object_kind(TokenStream& tokens) {
+  if (tokens.accept("VIEW")) return ObjectKind::View;
+  if (!tokens.accept("TABLE")) tokens.fail("TABLE or VIEW, since nothing else is supported");
+  return ObjectKind::Table;
+}
+
+ast::Create create(TokenStream& tokens) {
+  ast::Create result;
+  if (tokens.accept("OR", "REPLACE")) result.if_exists = IfExists::Replace;
+  if (!tokens.accept("TEMP")) tokens.accept("TEMPORARY");
+  result.kind = object_kind(tokens);
+  const SourceSpan condition = tokens.peek().span;
+  if (tokens.accept("IF", "NOT")) {
+    tokens.expect("EXISTS");
+    if (result.if_exists == IfExists::Replace) {
+      throw error_at(tokens.since(condition), "this contradicts OR REPLACE; remove one of them");
+    }
+    result.if_exists = IfExists::Keep;
+  }
+  result.definition.name = tokens.take_name("a name");
+  if (tokens.at("(") && tokens.at_name(2)) {
+    throw error_at(tokens.peek(2).span,
+                   "declaring columns is not supported; write CREATE TABLE name AS SELECT ...");
+  }
+  result.definition.column_aliases = grammar::column_names(tokens);
+  tokens.expect("AS");
+  result.definition.query = grammar::query(tokens);
+  const SourceSpan span = result.definition.query->span;
+  if (result.kind == ObjectKind::View && tokens.last_parameter().begin >= span.begin) {
+    throw error_at(tokens.last_parameter(), "a view cannot have parameters; write the value");
+  }
+  result.text = tokens.text_of(span);
+  return result;
+}
+
+ast::Drop drop(TokenStream& tokens) {
+  ast::Drop result{.kind = object_kind(tokens)};
+  result.may_be_missing = tokens.accept("IF", "EXISTS");
+  result.name = tokens.take_name("a name");
+  return result;
+}
+
 ast::Statement statement(TokenStream& tokens) {
   const SourceSpan start = tokens.peek().span;
   ast::Statement result;
@@ -73,6 +113,10 @@ ast::Statement statement(TokenStream& tokens) {
     result.form = ast::Set{.name = setting_name(tokens)};
   } else if (tokens.accept("COPY")) {
     result.form = grammar::copy(tokens);
+  } else if (tokens.accept("CREATE")) {
+    result.form = create(tokens);
+  } else if (tokens.accept("DROP")) {
+    result.form = drop(tokens);
   } else if (tokens.accept("EXPLAIN")) {
     result.form = explain(tokens);
   } else if (!grammar::at_query(tokens) && tokens.accept("SHOW")) {
@@ -91,10 +135,12 @@ void expect_end_of_statement(TokenStream& tokens) {
   if (token.is(")") || token.is("]")) {
     throw error_at(token.span, "this bracket closes nothing; remove it");
   }
-  if (token.is("WHERE") || token.is("ORDER") || token.is("LIMIT") || token.is("FROM")) {
+  constexpr auto clauses = std::to_array<std::string_view>(
+      {"FROM", "WHERE", "GROUP", "HAVING", "QUALIFY", "ORDER", "LIMIT"});
+  if (std::ranges::any_of(clauses, [&](std::string_view word) { return token.is(word); })) {
     throw error_at(token.span,
                    "{} is out of place; clauses come once each, in the order SELECT, FROM, WHERE, "
-                   "ORDER BY, LIMIT",
+                   "GROUP BY, HAVING, WINDOW, QUALIFY, ORDER BY, LIMIT",
                    token.text);
   }
   tokens.fail("a comma, the next clause or the end of the statement");

@@ -131,6 +131,7 @@ std::optional<ast::Name> TokenStream::accept_alias() {
 
 size_t TokenStream::take_parameter() {
   const Token token = take();
+  last_parameter_ = token.span;
   const bool numbered = !token.text.empty();
   if (numbered_parameters_.value_or(numbered) != numbered) {
     throw error_at(token.span, "? and $1 cannot be mixed; write every parameter in one way");

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "syntax/ast.h"
@@ -36,7 +38,7 @@ class TokenStream {
     uint32_t levels_;
   };
 
-  explicit TokenStream(std::string_view sql) : lexer_(sql) {}
+  explicit TokenStream(std::string_view sql) : sql_(sql), lexer_(sql) {}
 
   /// The reference lasts until that token is taken.
   const Token& peek(size_t ahead = 0);
@@ -58,6 +60,8 @@ class TokenStream {
   /// The position among the text's parameters of the one that comes next.
   size_t take_parameter();
   size_t parameter_count() const { return parameter_count_; }
+  /// The place of the latest parameter, or an empty one at the start of the text.
+  SourceSpan last_parameter() const { return last_parameter_; }
 
   /// Takes an opening bracket, and returns its place for close().
   SourceSpan open(std::string_view bracket);
@@ -76,6 +80,18 @@ class TokenStream {
 
   /// From `start` to the last token taken.
   SourceSpan since(SourceSpan start) const { return {start.begin, taken_end_}; }
+  std::string_view text_of(SourceSpan span) const {
+    return sql_.substr(span.begin, span.end - span.begin);
+  }
+
+  /// Runs `parse`, and returns the greatest height that was noted meanwhile.
+  template <class Parse>
+  uint32_t height_of(const Parse& parse) {
+    const uint32_t before = std::exchange(tallest_, 0);
+    parse();
+    return std::exchange(tallest_, std::max(tallest_, before));
+  }
+  void note_height(uint32_t height) { tallest_ = std::max(tallest_, height); }
 
   /// Throws if the next token begins one of `features`.
   void refuse(std::span<const Unsupported> features);
@@ -85,6 +101,7 @@ class TokenStream {
  private:
   ast::Name take_as_name();
 
+  std::string_view sql_;
   Lexer lexer_;
   std::deque<Token> ahead_;
   uint32_t taken_end_ = 0;
@@ -92,7 +109,9 @@ class TokenStream {
   /// The latest alias without AS, which may be a misspelt keyword.
   std::optional<ast::Name> bare_alias_;
   uint32_t depth_ = 0;
+  uint32_t tallest_ = 0;
   size_t parameter_count_ = 0;
+  SourceSpan last_parameter_;
   std::optional<bool> numbered_parameters_;
 };
 

@@ -6,9 +6,10 @@
 
 #include "base/names.h"
 #include "expr/build.h"
-#include "plan/bind/binding.h"
+#include "plan/bind/block.h"
 #include "plan/bind/literals.h"
 #include "plan/bind/placed.h"
+#include "plan/bind/subplans.h"
 
 namespace riffle::binding {
 namespace {
@@ -20,52 +21,23 @@ constexpr size_t max_row_values = 64;
 constexpr auto bare_functions = std::to_array<std::string_view>(
     {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"});
 
-constexpr auto aggregate_functions = std::to_array<std::string_view>({"any_value",
-                                                                      "approx_count_distinct",
-                                                                      "approx_quantile",
-                                                                      "arg_max",
-                                                                      "arg_min",
-                                                                      "array_agg",
-                                                                      "avg",
-                                                                      "bool_and",
-                                                                      "bool_or",
-                                                                      "count",
-                                                                      "count_if",
-                                                                      "first",
-                                                                      "last",
-                                                                      "list",
-                                                                      "max",
-                                                                      "max_by",
-                                                                      "mean",
-                                                                      "median",
-                                                                      "min",
-                                                                      "min_by",
-                                                                      "mode",
-                                                                      "quantile",
-                                                                      "quantile_cont",
-                                                                      "quantile_disc",
-                                                                      "stddev",
-                                                                      "stddev_pop",
-                                                                      "stddev_samp",
-                                                                      "string_agg",
-                                                                      "sum",
-                                                                      "var_pop",
-                                                                      "var_samp",
-                                                                      "variance"});
-
 /// Binds one tree. Each form's overload of bind_form builds it from its bound arguments.
 class ExprBinder {
  public:
-  ExprBinder(const Scope& scope, Binding& binding)
-      : scope_(scope), binding_(binding), context_(binding.context.exprs) {}
+  ExprBinder(const Scope& scope, Binding& binding, const GroupKeys* having = nullptr)
+      : scope_(scope), binding_(binding), context_(binding.context.exprs), having_(having) {}
 
   ExprPtr bind(const ast::Expr& expr) {
+    const Descent descent(binding_, 1, expr.span);
+    const GroupKeys* having = having_;
+    if (having != nullptr && is_written_as_key(expr)) having_ = nullptr;
     Extent siblings = std::exchange(operands_, {});
     ExprPtr result = placed_at(expr.span, [&] {
       return std::visit([&](const auto& form) { return bind_form(form, expr); }, expr.form);
     });
     siblings.include(binding_.extents.admit(result, operands_, expr.span));
     operands_ = siblings;
+    having_ = having;
     return result;
   }
 
@@ -81,6 +53,14 @@ class ExprBinder {
   }
 
  private:
+  bool is_written_as_key(const ast::Expr& expr) const {
+    if (std::ranges::count(having_->written, fold_case(ast::to_sql(expr))) > 0) return true;
+    const auto* column = expr.as<ast::ColumnRef>();
+    return column != nullptr && std::ranges::any_of(having_->keys, [&](const ExprPtr& key) {
+             return key->kind == ExprKind::Column && same_name(key->name, column->parts[0].text);
+           });
+  }
+
   Exprs bind_all(std::span<const ast::ExprPtr> list) {
     Exprs bound;
     bound.reserve(list.size());
@@ -133,14 +113,22 @@ class ExprBinder {
     return make_constant(binding_.context.parameters[parameter.index]);
   }
 
-  ExprPtr bind_form(const ast::ColumnRef& column, const ast::Expr& /*expr*/) const {
+  ExprPtr bind_form(const ast::ColumnRef& column, const ast::Expr& expr) const {
     const ast::Name& name = column.parts[0];
     for (const std::string_view word : bare_functions) {
       if (column.parts.size() == 1 && same_name(name.text, word) && !scope_.has(word)) {
         return make_call(word, {}, context_);
       }
     }
-    return scope_.resolve(column.parts);
+    if (having_ != nullptr && column.parts.size() == 1) {
+      ExprPtr alias = scope_.find_alias(name.text);
+      if (alias && !is_volatile(*alias)) return alias;
+    }
+    ExprPtr resolved = scope_.resolve(column.parts);
+    if (resolved->kind == ExprKind::Column && binding_.aggregate_depth == 0) {
+      binding_.mentions.emplace(resolved->column, expr.span);
+    }
+    return resolved;
   }
 
   static ExprPtr bind_form(const ast::Star& /*star*/, const ast::Expr& /*expr*/) {
@@ -148,11 +136,8 @@ class ExprBinder {
   }
 
   ExprPtr bind_form(const ast::Call& call, const ast::Expr& expr) {
-    const ast::Name& name = call.function;
-    if (std::ranges::find(aggregate_functions, name.text) != aggregate_functions.end()) {
-      throw error_at(name.span, "the aggregate function {} is not supported yet", name.text);
-    }
-    return make_call(name.text, bind_all(expr.args), context_);
+    if (ExprPtr stand_in = bind_block_call(expr, scope_, binding_)) return stand_in;
+    return make_call(call.function.text, bind_all(expr.args), context_);
   }
 
   ExprPtr bind_form(const ast::Compare& form, const ast::Expr& expr) {
@@ -236,9 +221,16 @@ class ExprBinder {
     return member_of(bind(*expr.args[0]), form.field);
   }
 
+  ExprPtr bind_form(const ast::Subquery& /*form*/, const ast::Expr& expr) {
+    const Exprs left = expr.args.empty() ? Exprs() : bind_repeated_side(*expr.args[0]);
+    return bind_subquery(expr, left, scope_, binding_);
+  }
+
   const Scope& scope_;
   Binding& binding_;
   const ExprContext& context_;
+  /// Set while aliases hide the columns that are not among these keys.
+  const GroupKeys* having_;
   /// Of what has been bound so far below the node that is being bound.
   Extent operands_;
 };
@@ -253,9 +245,29 @@ ExprPtr bind_condition(const ast::Expr& expr, const Scope& scope, Binding& bindi
   return ExprBinder(scope, binding).bind_condition(expr);
 }
 
-Value bind_constant(const ast::Expr& expr, Binding& binding) {
-  const ExprPtr bound = bind_expr(expr, Scope(), binding);
-  return placed_at(expr.span, [&] { return evaluate_constant(bound); });
+ExprPtr bind_having(const ast::Expr& expr, const GroupKeys& grouping, const Scope& scope,
+                    Binding& binding) {
+  return ExprBinder(scope, binding, &grouping).bind_condition(expr);
+}
+
+Value bind_constant(const ast::Expr& expr, Binding& binding, const Scope* outer) {
+  if (const auto* literal = expr.as<ast::Literal>()) {
+    return placed_at(expr.span, [&] { return value_of(*literal); });
+  }
+  Block block(one_row(binding), expr.span, binding);
+  Scope scope(outer);
+  scope.set_block(&block);
+  const ExprPtr bound = bind_expr(expr, scope, binding);
+  block.require(Phase::Input, *bound, "a constant");
+  if (columns_of(*bound).empty()) {
+    return placed_at(expr.span, [&] { return evaluate_constant(bound); });
+  }
+  const NamedExpr column{"value", block.resolve(bound)};
+  const Plan plan = project(block.plan(), {&column, 1}, binding);
+  if (!outer_columns(plan).empty()) {
+    throw error_at(expr.span, "this must be a constant, so it cannot read another query's columns");
+  }
+  return binding.context.run(settle_shared(plan, binding.context)).at(0).columns[0].value(0);
 }
 
 }  // namespace riffle::binding

@@ -5,6 +5,20 @@
 #include "syntax/ast.h"
 
 namespace riffle::binding {
+namespace {
+
+constexpr uint64_t max_plan_steps = 20'000;
+constexpr uint32_t max_plan_depth = 256;
+constexpr uint64_t max_plan_expr_nodes = uint64_t{4} * max_expr_nodes;
+
+uint64_t count_expr_nodes(const PlanNode& node) {
+  uint64_t nodes = 0;
+  const auto copy = std::make_unique<PlanNode>(node);
+  for (const ExprPtr* expr : copy->exprs()) nodes += (*expr)->nodes;
+  return nodes;
+}
+
+}  // namespace
 
 void Extent::include(Extent other) {
   depth = std::max(depth, other.depth);
@@ -24,7 +38,39 @@ Extent Extents::admit(const ExprPtr& expr, Extent operands, SourceSpan span) {
   return extent;
 }
 
-void Extents::define(ColumnId column, const ExprPtr& expr) { columns_[column] = measure(expr); }
+void Extents::admit(const Plan& plan, SourceSpan span) {
+  const auto [steps, expr_nodes] = measure(plan);
+  const auto check = [&](uint64_t size, uint64_t most, std::string_view unit) {
+    if (size <= most) return;
+    throw error_at(span,
+                   "written out in full, this query has more than {} {}; store a part of it with "
+                   "CREATE TABLE ... AS",
+                   most, unit);
+  };
+  check(steps.depth, max_plan_depth, "steps on top of each other");
+  check(steps.nodes, max_plan_steps, "steps");
+  check(expr_nodes, max_plan_expr_nodes, "parts");
+}
+
+void Extents::define(ColumnId column, const ExprPtr& expr) {
+  const Extent added = measure(expr);
+  Extent& known = columns_[column];
+  known = {.depth = std::max(known.depth, added.depth),
+           .nodes = std::max(known.nodes, added.nodes)};
+}
+
+Extents::PlanExtent Extents::measure(const Plan& plan) {
+  if (const auto known = plans_.find(plan); known != plans_.end()) return known->second;
+  PlanExtent extent{.expr_nodes = count_expr_nodes(*plan)};
+  for (const Plan& input : plan->inputs) {
+    const PlanExtent below = measure(input);
+    extent.steps.include(below.steps);
+    extent.expr_nodes += below.expr_nodes;
+  }
+  ++extent.steps.depth;
+  ++extent.steps.nodes;
+  return plans_[plan] = extent;
+}
 
 Extent Extents::measure(const ExprPtr& expr) {
   if (const auto known = exprs_.find(expr); known != exprs_.end()) return known->second;

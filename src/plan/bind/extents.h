@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
-#include "expr/expr.h"
+#include "plan/plan.h"
 
 namespace riffle::binding {
 
@@ -26,14 +26,24 @@ class Extents {
   /// count even when they were folded away, because a constant and its type can nest as well.
   Extent admit(const ExprPtr& expr, Extent operands, SourceSpan span);
 
-  /// Records that `column` is computed by `expr`.
+  /// Throws if a plan is too large, with each CTE and view written out at each of its uses.
+  void admit(const Plan& plan, SourceSpan span);
+
+  /// Records that `column` is computed by `expr`, perhaps among others.
   void define(ColumnId column, const ExprPtr& expr);
 
  private:
+  struct PlanExtent {
+    Extent steps;
+    uint64_t expr_nodes = 0;
+  };
+
   Extent measure(const ExprPtr& expr);
+  PlanExtent measure(const Plan& plan);
 
   std::unordered_map<ExprPtr, Extent> exprs_;
   std::unordered_map<ColumnId, Extent> columns_;
+  std::unordered_map<Plan, PlanExtent> plans_;
 };
 
 }  // namespace riffle::binding

@@ -10,7 +10,7 @@
 #include "expr/node.h"
 #include "expr/numbers.h"
 #include "expr/time_zone.h"
-#include "plan/bind/binding.h"
+#include "plan/bind/block.h"
 #include "plan/bind/placed.h"
 #include "storage/series_file.h"
 
@@ -22,9 +22,9 @@ using Table = std::shared_ptr<const Snapshot>;
 /// A call of range or generate_series.
 class SeriesCall {
  public:
-  SeriesCall(const ast::TableFunction& call, Binding& binding)
+  SeriesCall(const ast::TableFunction& call, const Scope* outer, Binding& binding)
       : call_(call), context_(binding.context), name_(fold_case(call.function.text)) {
-    for (const ast::ExprPtr& arg : call.args) args_.push_back(bind_constant(*arg, binding));
+    for (const ast::ExprPtr& arg : call.args) args_.push_back(bind_constant(*arg, binding, outer));
   }
 
   Table bind() {
@@ -132,31 +132,59 @@ class SeriesCall {
   Type type_ = TypeId::Int64;
 };
 
-}  // namespace
-
-Table bind_series(const ast::TableFunction& call, Binding& binding) {
-  return SeriesCall(call, binding).bind();
+/// VALUES that has subqueries or reads outer columns: a union of its rows.
+Plan computed_rows(Block& block, const Schema& schema, std::span<const Exprs> columns,
+                   Binding& binding) {
+  const Plan start = block.plan();
+  PlanNode node;
+  UnionAll& all = node.step.emplace<UnionAll>();
+  for (const Field& field : schema)
+    node.output.push_back(binding.context.ids.make(field.name, field.type));
+  for (size_t row = 0; row < columns[0].size(); ++row) {
+    block.restart(start);
+    Exprs& cells = all.exprs.emplace_back();
+    for (const Exprs& column : columns) cells.push_back(block.resolve(column[row]));
+    node.inputs.push_back(block.plan());
+  }
+  if (node.inputs.size() == 1) return make_project(node.inputs[0], all.exprs[0], node.output);
+  return make_plan(std::move(node));
 }
 
-Table bind_values(const ast::ValuesTable& table, Binding& binding) {
+}  // namespace
+
+Table bind_series(const ast::TableFunction& call, const Scope* outer, Binding& binding) {
+  return SeriesCall(call, outer, binding).bind();
+}
+
+Plan bind_values(const ast::ValuesTable& table, const Scope* outer, Binding& binding) {
+  Block block(one_row(binding), table.rows[0][0]->span, binding);
+  Scope scope(outer);
+  scope.set_block(&block);
   Schema schema;
-  Batch batch{.rows = table.rows.size()};
-  const Scope no_columns;
-  for (size_t column = 0; column < table.rows[0].size(); ++column) {
-    Exprs cells;
+  std::vector<Exprs> columns(table.rows[0].size());
+  bool is_known = true;
+  for (Exprs& cells : columns) {
     for (const ast::Exprs& row : table.rows) {
-      cells.push_back(bind_expr(*row[column], no_columns, binding));
+      const Expr& cell = *cells.emplace_back(bind_expr(*row[schema.size()], scope, binding));
+      block.require(Phase::Input, cell, "VALUES");
+      is_known &= columns_of(cell).empty();
     }
-    const Type type = unify(cells, text("column {} of VALUES", column + 1), binding.context.exprs);
+    const Type type =
+        unify(cells, text("column {} of VALUES", schema.size() + 1), binding.context.exprs);
+    schema.push_back({text("col{}", schema.size()), type});
+  }
+  if (!is_known) return computed_rows(block, schema, columns, binding);
+  Batch batch{.rows = table.rows.size()};
+  for (size_t column = 0; column < columns.size(); ++column) {
     std::vector<Value> values;
     for (const ast::Exprs& row : table.rows) {
-      const ExprPtr& cell = cells[values.size()];
+      const ExprPtr& cell = columns[column][values.size()];
       values.push_back(placed_at(row[column]->span, [&] { return evaluate_constant(cell); }));
     }
-    schema.push_back({text("col{}", column), type});
-    batch.columns.push_back(column_of(type, values));
+    batch.columns.push_back(column_of(schema[column].type, values));
   }
-  return snapshot_of_rows("VALUES", std::move(schema), {std::move(batch)});
+  return make_scan(snapshot_of_rows("VALUES", std::move(schema), {std::move(batch)}),
+                   binding.context.ids);
 }
 
 }  // namespace riffle::binding

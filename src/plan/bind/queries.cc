@@ -1,173 +1,24 @@
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 
 #include "base/names.h"
-#include "base/overloaded.h"
 #include "columns/builder.h"
+#include "expr/build.h"
 #include "expr/cast.h"
-#include "plan/bind/binding.h"
+#include "plan/bind/block.h"
 #include "plan/bind/placed.h"
 
 namespace riffle::binding {
 namespace {
 
-/// A query's rows before they are ordered, and the columns to compute from them.
-struct Selection {
-  Relation input;
-  /// The result's columns, then sort keys that are not among them.
-  std::vector<NamedExpr> columns;
-  size_t visible = 0;
-  /// The positions of the columns that have an alias.
-  std::vector<size_t> aliased;
-};
-
-/// A position in Selection::columns.
-struct SortColumn {
-  size_t position = 0;
-  Direction direction;
-};
-
-Selection bind_select(const ast::Select& select, Binding& binding) {
-  Selection result;
-  Relation& input = result.input;
-  if (select.from) {
-    input = bind_table(*select.from, binding);
-  } else {
-    input.plan = make_scan(snapshot_of_rows("one row", {}, {{.rows = 1}}), binding.context.ids);
-  }
-  for (const ast::SelectItem& item : select.items) {
-    for (NamedExpr& column : bind_select_item(item, input.scope, binding)) {
-      result.columns.push_back(std::move(column));
-    }
-    if (item.alias) {
-      result.aliased.push_back(result.columns.size() - 1);
-      input.scope.add_alias(result.columns.back());
-    }
-  }
-  result.visible = result.columns.size();
-  if (result.visible == 0) {
-    throw error_at(select.items.front().expr->span, "this leaves no column to select");
-  }
-  if (select.where) {
-    input.plan = make_filter(input.plan, bind_condition(*select.where, input.scope, binding));
-  }
-  return result;
-}
-
-struct TextColumn {
-  std::string name;
-  std::vector<Value> values;
-};
-
-Selection select_text(std::string name, const std::vector<TextColumn>& columns, Binding& binding) {
-  Schema schema;
-  Batch rows{.rows = columns.front().values.size()};
-  for (const TextColumn& column : columns) {
-    schema.push_back({column.name, TypeId::Varchar});
-    rows.columns.push_back(column_of(TypeId::Varchar, column.values));
-  }
-  Selection result{.visible = columns.size()};
-  result.input.plan = make_scan(
-      snapshot_of_rows(std::move(name), std::move(schema), {std::move(rows)}), binding.context.ids);
-  for (const PlanColumn& column : result.input.plan->output) {
-    result.columns.push_back({column.name, column.reference()});
-  }
-  return result;
-}
-
-Selection bind_describe(const ast::Describe& describe, Binding& binding) {
-  const Plan described = bind_query(*describe.query, binding);
-  std::vector<TextColumn> columns = {{"column_name"}, {"column_type"}, {"null"}};
-  for (const PlanColumn& column : described->output) {
-    columns[0].values.push_back(Value::varchar(column.name));
-    columns[1].values.push_back(Value::varchar(column.type.name()));
-    columns[2].values.push_back(Value::varchar("YES"));
-  }
-  return select_text("columns", columns, binding);
-}
-
-Selection bind_show_tables(Binding& binding) {
-  std::vector<TextColumn> columns = {{"name"}};
-  for (std::string& name : binding.context.catalog.table_names()) {
-    columns[0].values.push_back(Value::varchar(std::move(name)));
-  }
-  return select_text("tables", columns, binding);
-}
-
-/// A bare name in ORDER BY is a result column before it is one of the table.
-std::optional<size_t> position_of_name(const ast::Expr& key, const Selection& selection) {
-  const auto* column = key.as<ast::ColumnRef>();
-  if (column == nullptr || column->parts.size() > 1) return std::nullopt;
-  const auto has_name = [&](size_t position) {
-    return same_name(selection.columns[position].name, column->parts[0].text);
-  };
-  const auto alias = std::find_if(selection.aliased.rbegin(), selection.aliased.rend(), has_name);
-  if (alias != selection.aliased.rend()) return *alias;
-  for (size_t position = 0; position < selection.visible; ++position) {
-    if (has_name(position)) return position;
-  }
-  return std::nullopt;
-}
-
-/// ORDER BY 2. Any other constant would order nothing, which nobody means.
-size_t position_of_constant(const ast::Expr& key, const Selection& selection, Binding& binding) {
-  const Value value = bind_constant(key, binding);
-  if (key.as<ast::Literal>() == nullptr || !value.type().is_integer()) {
-    throw error_at(key.span,
-                   "a constant orders nothing; write a column's name, bare or in double "
-                   "quotes, or its position");
-  }
-  if (value.as_integer() < 1 || value.as_integer() > static_cast<Int128>(selection.visible)) {
-    throw error_at(key.span, "no column has this position; use a number from 1 to {}",
-                   selection.visible);
-  }
-  return static_cast<size_t>(value.as_integer() - 1);
-}
-
-size_t position_of_key(const ast::Expr& key, Selection& selection, Binding& binding) {
-  if (key.as<ast::Literal>() != nullptr || key.as<ast::Parameter>() != nullptr) {
-    return position_of_constant(key, selection, binding);
-  }
-  if (const std::optional<size_t> position = position_of_name(key, selection)) return *position;
-  ExprPtr bound = bind_expr(key, selection.input.scope, binding);
-  for (size_t position = 0; position < selection.columns.size(); ++position) {
-    if (equivalent(*selection.columns[position].expr, *bound)) return position;
-  }
-  selection.columns.push_back({ast::to_sql(key), std::move(bound)});
-  return selection.columns.size() - 1;
-}
-
-std::vector<SortColumn> bind_order(std::span<const ast::OrderItem> items, Selection& selection,
-                                   Binding& binding) {
-  std::vector<SortColumn> order;
-  const auto add = [&](size_t position, Direction direction) {
-    // A repeated key can break no tie.
-    if (std::ranges::find(order, position, &SortColumn::position) == order.end()) {
-      order.push_back({position, direction});
-    }
-  };
-  for (const auto& [key, direction] : items) {
-    if (const auto* star = key->as<ast::Star>()) {
-      if (!star->qualifier.empty() || !star->excluded.empty() || !star->replaced.empty()) {
-        throw error_at(key->span, "ORDER BY takes ALL or a list of keys; name the columns");
-      }
-      for (size_t position = 0; position < selection.visible; ++position) add(position, direction);
-    } else if (key->as<ast::Row>() != nullptr) {
-      throw error_at(key->span, "write the keys of ORDER BY without brackets around them");
-    } else {
-      add(position_of_key(*key, selection, binding), direction);
-    }
-  }
-  return order;
-}
-
 /// Nothing if the clause is absent or NULL.
 std::optional<uint64_t> bind_count(const ast::ExprPtr& count, std::string_view clause,
-                                   Binding& binding) {
+                                   const Scope* outer, Binding& binding) {
   if (!count) return std::nullopt;
-  const Value written = bind_constant(*count, binding);
+  const Value written = bind_constant(*count, binding, outer);
   const Value value =
       placed_at(count->span, [&] { return cast(written, TypeId::Int64, binding.context.exprs); });
   if (value.is_null()) return std::nullopt;
@@ -175,50 +26,290 @@ std::optional<uint64_t> bind_count(const ast::ExprPtr& count, std::string_view c
   return static_cast<uint64_t>(value.as_integer());
 }
 
-Plan project(Plan input, std::span<const NamedExpr> columns, Binding& binding) {
-  Exprs exprs;
-  std::vector<PlanColumn> output;
-  for (const auto& [name, expr] : columns) {
-    exprs.push_back(expr);
-    output.push_back(binding.context.ids.make(name, expr->type));
-    binding.extents.define(output.back().id, expr);
+/// Binds the clauses of a query over the rows of its FROM or its set operations, then builds their
+/// steps.
+class QueryBinder {
+ public:
+  QueryBinder(const ast::Query& query, Relation input, Binding& binding)
+      : query_(query),
+        select_(std::get_if<ast::Select>(&query.body)),
+        binding_(binding),
+        block_(input.plan, query.span, binding),
+        scope_(std::move(input.scope)) {
+    scope_.set_block(&block_);
+    if (select_ != nullptr) return;
+    for (NamedExpr& column : references_to(input.plan->output))
+      columns_.push_back({std::move(column)});
+    visible_ = columns_.size();
   }
-  return make_project(std::move(input), std::move(exprs), std::move(output));
+
+  void bind_clauses() {
+    if (select_ != nullptr) bind_select();
+    for (const auto& [key, direction] : query_.order_by) {
+      for (const size_t position : positions_of(*key, "ORDER BY")) {
+        // A repeated key can break no tie.
+        if (std::ranges::find(order_, position, &SortColumn::position) == order_.end()) {
+          order_.push_back({position, direction});
+        }
+      }
+    }
+    window_ = {.offset = bind_count(query_.offset, "OFFSET", &scope_, binding_).value_or(0),
+               .limit = bind_count(query_.limit, "LIMIT", &scope_, binding_)};
+  }
+
+  Plan build() {
+    if (where_) block_.filter(where_);
+    if (having_ || block_.has_aggregates() || has_groups_) block_.group(std::move(grouping_));
+    if (having_) block_.filter(having_);
+    block_.compute_windows();
+    if (qualify_) block_.filter(qualify_);
+    block_.compute_unnests();
+    std::vector<NamedExpr> columns;
+    columns.reserve(columns_.size());
+    for (const Selected& one : columns_) {
+      columns.push_back({one.column.name, block_.resolve(one.column.expr)});
+    }
+    Plan plan = without_duplicates(project(block_.plan(), columns, binding_));
+    if (!order_.empty()) plan = make_sort(plan, order_keys(*plan));
+    if (!window_.keeps_all()) plan = make_limit(std::move(plan), window_);
+    if (plan->output.size() == visible_) return plan;
+    return project(plan, references_to(std::span(plan->output).first(visible_)), binding_);
+  }
+
+ private:
+  /// A position in columns_.
+  struct SortColumn {
+    size_t position = 0;
+    Direction direction;
+  };
+
+  void bind_select() {
+    const ast::Select& select = *select_;
+    block_.define_windows(select.windows);
+    for (const ast::SelectItem& item : select.items) {
+      for (NamedExpr& column : bind_select_item(item, scope_, binding_)) {
+        columns_.push_back({std::move(column), &item});
+      }
+      if (item.alias) scope_.add_alias(columns_.back().column);
+    }
+    visible_ = columns_.size();
+    if (visible_ == 0)
+      throw error_at(select.items[0].expr->span, "this leaves no column to select");
+    if (select.where) {
+      where_ = bind_condition(*select.where, scope_, binding_);
+      block_.require(Phase::Input, *where_, "WHERE");
+    }
+    if (select.group_by) {
+      grouping_ = bind_group_by(*select.group_by, columns_, scope_, binding_);
+      has_groups_ = select.group_by->kind != ast::Grouping::Kind::All || !grouping_.keys.empty();
+    }
+    if (select.having) {
+      having_ = bind_having(*select.having, grouping_, scope_, binding_);
+      block_.require(Phase::Aggregate, *having_, "HAVING");
+    }
+    if (select.qualify) {
+      qualify_ = bind_condition(*select.qualify, scope_, binding_);
+      block_.require(Phase::Window, *qualify_, "QUALIFY");
+    }
+    for (const ast::ExprPtr& key : select.distinct_on) {
+      for (const size_t position : positions_of(*key, "DISTINCT ON")) distinct_on_.insert(position);
+    }
+  }
+
+  /// A bare name is a result column before it is one of the table, and an alias comes first.
+  std::optional<size_t> position_of_name(const ast::Expr& key) const {
+    const auto* name = key.as<ast::ColumnRef>();
+    if (name == nullptr || name->parts.size() > 1) return std::nullopt;
+    std::optional<size_t> found;
+    bool is_alias = false;
+    bool is_ambiguous = false;
+    for (size_t position = 0; position < visible_; ++position) {
+      const auto& [column, item] = columns_[position];
+      if (!same_name(column.name, name->parts[0].text)) continue;
+      const bool has_alias = item != nullptr && item->alias;
+      if (found && !equivalent(*columns_[*found].column.expr, *column.expr)) is_ambiguous = true;
+      if (!found || has_alias) found = position;
+      is_alias |= has_alias;
+    }
+    return is_ambiguous && !is_alias ? std::nullopt : found;
+  }
+
+  size_t position_of(const ast::Expr& key, std::string_view clause) {
+    if (key.as<ast::Literal>() != nullptr || key.as<ast::Parameter>() != nullptr) {
+      return bind_position(key, visible_, clause, binding_);
+    }
+    if (const std::optional<size_t> position = position_of_name(key)) return *position;
+    ExprPtr bound = bind_expr(key, scope_, binding_);
+    if (select_ == nullptr) block_.require(Phase::Input, *bound, "the ORDER BY of a set operation");
+    for (size_t position = 0; position < columns_.size(); ++position) {
+      if (equivalent(*columns_[position].column.expr, *bound)) return position;
+    }
+    columns_.push_back({{ast::to_sql(key), std::move(bound)}});
+    return columns_.size() - 1;
+  }
+
+  std::vector<size_t> positions_of(const ast::Expr& key, std::string_view clause) {
+    if (key.as<ast::Row>() != nullptr) {
+      throw error_at(key.span, "write the keys of {} without brackets around them", clause);
+    }
+    const auto* star = key.as<ast::Star>();
+    if (star == nullptr) return {position_of(key, clause)};
+    if (!star->qualifier.empty() || !star->excluded.empty() || !star->replaced.empty()) {
+      throw error_at(key.span, "{} takes ALL or a list of keys; name the columns", clause);
+    }
+    std::vector<size_t> all(visible_);
+    for (size_t position = 0; position < visible_; ++position) all[position] = position;
+    return all;
+  }
+
+  std::vector<OrderKey> order_keys(const PlanNode& rows) const {
+    std::vector<OrderKey> keys;
+    keys.reserve(order_.size());
+    for (const auto& [position, direction] : order_) {
+      keys.push_back({rows.output[position].reference(), direction});
+    }
+    return keys;
+  }
+
+  Plan without_duplicates(const Plan& rows) const {
+    if (select_ == nullptr || !select_->is_distinct) return rows;
+    if (distinct_on_.empty() && columns_.size() == visible_) return distinct(rows, binding_);
+    // Of the rows that share the keys, the first in the query's order stays.
+    Exprs keys;
+    for (size_t position = 0; position < columns_.size(); ++position) {
+      if (distinct_on_.empty() ? position < visible_ : distinct_on_.contains(position)) {
+        keys.push_back(rows->output[position].reference());
+      }
+    }
+    std::vector<OrderKey> order = order_keys(*rows);
+    std::erase_if(order, [&](const OrderKey& sorted) {
+      return std::ranges::any_of(
+          keys, [&](const ExprPtr& key) { return equivalent(*key, *sorted.expr); });
+    });
+    const Plan numbered = number_rows(rows, std::move(keys), std::move(order), binding_);
+    return make_filter(numbered,
+                       make_comparison(Comparison::Equal, numbered->output.back().reference(),
+                                       make_constant(Value::bigint(1)), binding_.context.exprs));
+  }
+
+  const ast::Query& query_;
+  /// Null for any other body.
+  const ast::Select* select_;
+  Binding& binding_;
+  Block block_;
+  Scope scope_;
+
+  /// The result's columns, then keys that are not among them.
+  std::vector<Selected> columns_;
+  size_t visible_ = 0;
+  ExprPtr where_;
+  GroupKeys grouping_;
+  bool has_groups_ = false;
+  ExprPtr having_;
+  ExprPtr qualify_;
+  std::set<size_t> distinct_on_;
+  std::vector<SortColumn> order_;
+  RowWindow window_;
+};
+
+struct TextColumn {
+  std::string name;
+  std::vector<Value> values;
+};
+
+Plan scan_text(std::string name, const std::vector<TextColumn>& columns, Binding& binding) {
+  Schema schema;
+  Batch rows{.rows = columns.front().values.size()};
+  for (const TextColumn& column : columns) {
+    schema.push_back({column.name, TypeId::Varchar});
+    rows.columns.push_back(column_of(TypeId::Varchar, column.values));
+  }
+  return make_scan(snapshot_of_rows(std::move(name), std::move(schema), {std::move(rows)}),
+                   binding.context.ids);
 }
 
-Plan finish(const ast::Query& query, Selection selection, Binding& binding) {
-  const std::vector<SortColumn> order = bind_order(query.order_by, selection, binding);
-  Plan plan = project(selection.input.plan, selection.columns, binding);
-  std::vector<NamedExpr> projected;
-  for (const PlanColumn& column : plan->output) {
-    projected.push_back({column.name, column.reference()});
+Plan describe(const PlanNode& described, Binding& binding) {
+  std::vector<TextColumn> columns = {{"column_name"}, {"column_type"}, {"null"}};
+  for (const PlanColumn& column : described.output) {
+    columns[0].values.push_back(Value::varchar(column.name));
+    columns[1].values.push_back(Value::varchar(column.type.name()));
+    columns[2].values.push_back(Value::varchar("YES"));
   }
-  if (!order.empty()) {
-    std::vector<OrderKey> keys;
-    keys.reserve(order.size());
-    for (const auto& [position, direction] : order) {
-      keys.push_back({projected[position].expr, direction});
+  return scan_text("columns", columns, binding);
+}
+
+Plan show_tables(Binding& binding) {
+  std::vector<TextColumn> columns = {{"name"}};
+  for (std::string& name : binding.context.catalog.table_names()) {
+    columns[0].values.push_back(Value::varchar(std::move(name)));
+  }
+  return scan_text("tables", columns, binding);
+}
+
+/// The rows that a query's other clauses apply to.
+Relation bind_input(const ast::Query& query, const Scope& outer, Binding& binding) {
+  if (const auto* select = std::get_if<ast::Select>(&query.body)) {
+    if (select->from) return bind_table(*select->from, &outer, binding);
+    return {one_row(binding), Scope(&outer)};
+  }
+  Relation input{.scope = Scope(&outer)};
+  if (const auto* chain = std::get_if<ast::SetOperations>(&query.body)) {
+    input.plan = bind_set_operations(*chain, &outer, binding);
+  } else if (const auto* described = std::get_if<ast::Describe>(&query.body)) {
+    input.plan = describe(*bind_query(*described->query, binding, &outer), binding);
+  } else {
+    input.plan = show_tables(binding);
+  }
+  input.scope.add_table("", "the result", references_to(input.plan->output));
+  return input;
+}
+
+void bind_with(std::span<const ast::NamedQuery> with, Scope& scope, Binding& binding) {
+  std::set<std::string> names;
+  for (const ast::NamedQuery& named : with) {
+    const ast::Name& name = named.name;
+    if (!names.insert(fold_case(name.text)).second) {
+      throw error_at(name.span, "WITH defines \"{}\" twice; rename one", name.text);
     }
-    plan = make_sort(std::move(plan), std::move(keys));
+    if (named.may_recurse) {
+      scope.add_cte(name.text,
+                    std::make_exception_ptr(user_error("a recursive CTE is not supported yet")));
+    }
+    const uint32_t aggregate_depth = binding.aggregate_depth;
+    const size_t open_views = binding.open_views.size();
+    try {
+      scope.add_cte(name.text, bind_named_query(named, &scope, binding));
+    } catch (const PlacedError&) {
+      // A mistake in a CTE that nothing uses does no harm.
+      scope.add_cte(name.text, std::current_exception());
+      binding.aggregate_depth = aggregate_depth;
+      binding.open_views.resize(open_views);
+    }
   }
-  const RowWindow window{.offset = bind_count(query.offset, "OFFSET", binding).value_or(0),
-                         .limit = bind_count(query.limit, "LIMIT", binding)};
-  if (window.offset > 0 || window.limit) plan = make_limit(std::move(plan), window);
-  if (projected.size() == selection.visible) return plan;
-  return project(std::move(plan), std::span(projected).first(selection.visible), binding);
 }
 
 }  // namespace
 
-Plan bind_query(const ast::Query& query, Binding& binding) {
-  Selection selection = std::visit(
-      Overloaded{
-          [&](const ast::Select& select) { return bind_select(select, binding); },
-          [&](const ast::Describe& describe) { return bind_describe(describe, binding); },
-          [&](ast::ShowTables /*show*/) { return bind_show_tables(binding); },
-      },
-      query.body);
-  return finish(query, std::move(selection), binding);
+Plan bind_query(const ast::Query& query, Binding& binding, const Scope* outer) {
+  const Descent descent(binding, ast::levels_per_query - 1, query.span);
+  binding.context.listing.check_stop();
+  // On the heap, since queries nest deeply and a thread's stack may be small.
+  const auto ctes = std::make_unique<Scope>(outer);
+  bind_with(query.with, *ctes, binding);
+  const auto binder =
+      std::make_unique<QueryBinder>(query, bind_input(query, *ctes, binding), binding);
+  binder->bind_clauses();
+  Plan plan = binder->build();
+  binding.extents.admit(plan, query.span);
+  return plan;
+}
+
+Plan bind_named_query(const ast::NamedQuery& named, const Scope* outer, Binding& binding) {
+  Plan plan = bind_query(*named.query, binding, outer);
+  if (named.column_aliases.empty()) return plan;
+  std::vector<NamedExpr> columns = references_to(plan->output);
+  apply_aliases(columns, named.column_aliases, named.name.text);
+  return project(std::move(plan), columns, binding);
 }
 
 }  // namespace riffle::binding

@@ -3,21 +3,54 @@
 #include "base/names.h"
 #include "expr/cast.h"
 #include "plan/bind/binding.h"
+#include "plan/bind/placed.h"
+#include "plan/bind/subplans.h"
 
 namespace riffle {
 namespace binding {
 namespace {
 
 BoundStatement bind_form(const std::unique_ptr<ast::Query>& query, Binding& binding) {
-  return BoundQuery{bind_query(*query, binding)};
+  return BoundQuery{settle_shared(bind_query(*query, binding), binding.context)};
 }
 
 BoundStatement bind_form(const ast::Explain& explain, Binding& binding) {
-  return BoundExplain{.plan = bind_query(*explain.query, binding), .analyze = explain.analyze};
+  Plan plan = bind_query(*explain.query, binding);
+  if (explain.analyze) plan = settle_shared(plan, binding.context);
+  return BoundExplain{.plan = std::move(plan), .analyze = explain.analyze};
 }
 
 BoundStatement bind_form(const ast::Copy& copy, Binding& binding) {
-  return bind_copy(copy, binding);
+  BoundCopy bound = bind_copy(copy, binding);
+  bound.plan = settle_shared(bound.plan, binding.context);
+  return bound;
+}
+
+BoundStatement bind_form(const ast::Create& create, Binding& binding) {
+  const ast::Name& name = create.definition.name;
+  BoundCreate bound{.name = name.text, .if_exists = create.if_exists};
+  const bool is_needed = placed_at(name.span, [&] {
+    return binding.context.catalog.would_create(name.text, create.kind, create.if_exists);
+  });
+  if (!is_needed) return bound;
+  if (create.kind == ObjectKind::View) binding.open_views.push_back(fold_case(name.text));
+  const Plan plan = bind_named_query(create.definition, nullptr, binding);
+  if (create.kind == ObjectKind::Table) {
+    bound.definition = settle_shared(plan, binding.context);
+    return bound;
+  }
+  View view{.query = create.text};
+  for (const ast::Name& alias : create.definition.column_aliases)
+    view.column_names.push_back(alias.text);
+  bound.definition = std::move(view);
+  return bound;
+}
+
+BoundStatement bind_form(const ast::Drop& drop, Binding& /*binding*/) {
+  return BoundDrop{.name = drop.name.text,
+                   .name_span = drop.name.span,
+                   .kind = drop.kind,
+                   .may_be_missing = drop.may_be_missing};
 }
 
 BoundStatement bind_form(const ast::Set& set, Binding& binding) {
