@@ -1,0 +1,146 @@
+#include "exec/window/segment.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace riffle {
+namespace {
+
+/// Sets `starts` to `start` at the rows that differ from the one before.
+void mark_changes(const Column& key, Start start, Start* starts) {
+  const size_t size = key.size();
+  if (key.encoding() == Encoding::Constant) return;
+  if (key.type().is_nested()) {
+    for (size_t row = 1; row < size; ++row) {
+      if (compare(key, row - 1, key, row, {}) != 0) starts[row] = start;
+    }
+    return;
+  }
+  const Column flat = key.flattened();
+  const uint8_t* valid = flat.validity();
+  visit_cell(flat.type(), [&]<class T>() {
+    const T* cells = flat.cells<T>();
+    for (size_t row = 1; row < size; ++row) {
+      bool differs = false;
+      if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, Interval>) {
+        differs = compare_cells(cells[row - 1], cells[row]) != 0;
+      } else {
+        differs = cells[row - 1] != cells[row];
+      }
+      if (valid != nullptr) differs = valid[row - 1] != valid[row] || (differs && valid[row] != 0);
+      starts[row] = differs ? start : starts[row];
+    }
+  });
+}
+
+/// The run that each row is in, where runs begin at rows that are at least the start of `level`.
+/// The first may have begun at `begin`, before the block, and the last goes on to `end`.
+Extents runs_of(const Block& block, Start level, int64_t begin, int64_t end) {
+  const size_t size = block.size();
+  const int64_t first = block.first;
+  const Start* starts = block.starts.data<Start>();
+  Extents runs{.begin = Positions(size), .end = Positions(size)};
+  for (size_t row = 0; row < size; ++row) {
+    begin = starts[row] >= level ? first + static_cast<int64_t>(row) : begin;
+    runs.begin[row] = begin;
+  }
+  for (size_t row = size; row-- > 0;) {
+    runs.end[row] = end;
+    end = starts[row] >= level ? first + static_cast<int64_t>(row) : end;
+  }
+  return runs;
+}
+
+}  // namespace
+
+Segment::Segment(const WindowSpec& spec, QueryContext& context) : spec_(spec), rows_(context) {
+  for (const WindowCall& call : spec.calls) {
+    if (call.function == WindowFunction::Aggregate) {
+      calculations_.push_back(make_framed_aggregate(call, spec.order, context));
+    } else if (call.function >= WindowFunction::Lag) {
+      calculations_.push_back(make_lookup(call, spec.order, context));
+    } else {
+      calculations_.push_back(make_ranking(call));
+    }
+    needs_.add(calculations_.back()->needs());
+  }
+}
+
+Buffer Segment::find_starts(const Batch& batch) {
+  Buffer buffer = Buffer::filled(batch.rows, static_cast<uint8_t>(Start::Nothing));
+  auto* starts = buffer.data<Start>();
+  if (needs_.uses_peers) {
+    std::vector<Value> last_keys;
+    for (const OrderKey& key : spec_.order) {
+      if (key.expr->kind == ExprKind::Constant) continue;
+      const Column& column = batch.columns[key.expr->column];
+      mark_changes(column, Start::Peers, starts);
+      if (rows_.size() > 0 && compare(column.value(0), last_order_keys_[last_keys.size()]) != 0) {
+        starts[0] = Start::Peers;
+      }
+      last_keys.push_back(column.value(batch.rows - 1));
+    }
+    last_order_keys_ = std::move(last_keys);
+  }
+  if (rows_.size() == 0) {
+    for (const SortKey& key : spec_.partition) {
+      mark_changes(batch.columns[key.column], Start::Partition, starts);
+    }
+    starts[0] = Start::Partition;
+  }
+  return buffer;
+}
+
+void Segment::add(Batch batch) {
+  Block block{.starts = find_starts(batch), .first = rows_.size(), .earlier_groups = groups_};
+  block.batch = std::move(batch);
+  for (const auto& calculation : calculations_) calculation->add(block);
+
+  if (needs_.uses_peers) {
+    const std::span<const Start> starts = block.starts.span<Start>();
+    const auto is_start = [](Start start) { return start != Start::Nothing; };
+    groups_ += std::ranges::count_if(starts, is_start);
+    if (groups_ > block.earlier_groups) {
+      const int64_t end = block.position(std::ranges::find_if(starts, is_start) - starts.begin());
+      for (size_t i = waiting_.size(); i-- > 0 && !waiting_[i].peers_end;) {
+        waiting_[i].peers_end = end;
+      }
+    }
+  }
+  waiting_.push_back({.first = block.first,
+                      .end = block.position(block.size()),
+                      .earlier_groups = block.earlier_groups});
+  block.batch.columns.push_back(Column::flat(TypeId::UInt8, block.size(), block.starts));
+  rows_.add(std::move(block.batch));
+}
+
+bool Segment::is_ready() const {
+  if (waiting_.empty()) return false;
+  const Waiting& next = waiting_.front();
+  return is_closed_ || (!needs_.whole_partition && (!needs_.all_peers || next.peers_end) &&
+                        next.end + needs_.rows_ahead <= rows_.size());
+}
+
+Batch Segment::evaluate() {
+  const Waiting next = waiting_.front();
+  waiting_.pop_front();
+  Block block{.batch = rows_.seek(next.first).batch,
+              .first = next.first,
+              .earlier_groups = next.earlier_groups};
+  block.starts = block.batch.columns.back().flattened().cell_buffer();
+  block.batch.columns.pop_back();
+
+  Places places{.partition = runs_of(block, Start::Partition, partition_begin_, rows_.size())};
+  partition_begin_ = places.partition.begin.back();
+  if (needs_.uses_peers) {
+    places.peers = runs_of(block, Start::Peers, peers_begin_, next.peers_end.value_or(rows_.size()));
+    peers_begin_ = places.peers.begin.back();
+  }
+  Batch all = block.batch;
+  for (const auto& calculation : calculations_) {
+    all.columns.push_back(calculation->evaluate(block, places));
+  }
+  return all.select(spec_.output);
+}
+
+}  // namespace riffle
