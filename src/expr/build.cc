@@ -1,3 +1,4 @@
+#include "columns/gather.h"
 #include "expr/build.h"
 
 #include <algorithm>
@@ -68,7 +69,11 @@ ExprPtr make_typed_constant(Value value) {
 ExprPtr fold(ExprPtr expr) {
   if (!std::ranges::all_of(expr->args, is_constant) || is_volatile(*expr)) return expr;
   try {
-    return make_typed_constant(evaluate_constant(expr));
+    const Column result = Evaluator(expr).evaluate({.rows = 1});
+    // As a Value, a long list would take many times the memory, and none of it from the budget.
+    constexpr size_t largest_list_bytes = size_t{4} << 20;
+    if (result.type().is_nested() && held_bytes(result) > largest_list_bytes) return expr;
+    return make_typed_constant(result.value(0));
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::User) throw;
     return expr;

@@ -79,6 +79,14 @@ ExprPtr compare_same_type(Comparison comparison, ExprPtr left, ExprPtr right) {
       TypeId::Boolean, {std::move(left), std::move(right)});
 }
 
+bool has_infinities(const Type& type) { return type.id() == TypeId::Date || type.is_timestamp(); }
+
+/// The cells of a type from its least value to its greatest, which may be -infinity and infinity.
+Range<> values_of(const Type& type) {
+  const Range<> all = range_of(type);
+  return has_infinities(type) ? Range<>{-all.max, all.max} : all;
+}
+
 /// The cells of a type that equal a constant of another: those above are greater, and those below
 /// less. If none does, `min` is one above `max`.
 class EqualCells {
@@ -88,7 +96,7 @@ class EqualCells {
       : type_(type), constant_(constant), context_(context) {}
 
   Range<> find() const {
-    const Range<> all = range_of(type_);
+    const Range<> all = values_of(type_);
     Range<> searched = all;
     // The constant's own cast is nearly always within a cell of the answer.
     const Value guess = cast(constant_, type_, context_, OnFailure::Null);
@@ -104,9 +112,12 @@ class EqualCells {
   int order_at(Int128 cell) const {
     const Value converted =
         cast(Value::integer(type_, cell), constant_.type(), context_, OnFailure::Null);
-    // What overflows the constant's type lies beyond the constant.
-    if (converted.is_null()) return cell < 0 ? -1 : 1;
-    return compare_cells(compare(converted, constant_), 0);
+    if (!converted.is_null()) return compare_cells(compare(converted, constant_), 0);
+    // What overflows the constant's type lies beyond the constant, but short of infinity.
+    const int sign = cell < 0 ? -1 : 1;
+    const bool is_short = has_infinities(constant_.type()) &&
+                          constant_.as_integer() == sign * range_of(constant_.type()).max;
+    return is_short ? -sign : sign;
   }
 
   Int128 first_with_order(int order, Range<> cells) const {
@@ -160,11 +171,12 @@ ExprPtr compare_without_cast(Comparison comparison, const ExprPtr& input, const 
   }
   Value constant = cast(given, common, context, OnFailure::Null);
   if (constant.is_null()) {
-    // Only a constant beyond every value overflows the common type.
+    // Only a constant beyond every finite value overflows the common type.
     if (type.is_floating() || given.type().is_floating()) return nullptr;
-    const Range<> all = range_of(type);
-    const Int128 beyond = given.as_integer() < 0 ? all.min - 1 : all.max + 1;
-    return compare_with_cells(comparison, input, {beyond, beyond});
+    const Range<> all = values_of(type);
+    const int infinities = has_infinities(type) ? 1 : 0;
+    const Int128 above = given.as_integer() < 0 ? all.min + infinities : all.max + 1 - infinities;
+    return compare_with_cells(comparison, input, {above, above - 1});
   }
   if (type == common || type.is_floating()) {
     Value narrow = cast(constant, type, context, OnFailure::Null);

@@ -8,6 +8,7 @@
 #include "expr/cast.h"
 #include "expr/functions/topics.h"
 #include "expr/node.h"
+#include "expr/window_call.h"
 
 namespace riffle {
 namespace {
@@ -25,8 +26,11 @@ const Function& find_function(std::string_view name) {
   if (const auto found = by_name.find(fold_case(name)); found != by_name.end()) {
     return *found->second;
   }
-  std::vector<std::string> known;
-  known.reserve(by_name.size());
+  std::vector<std::string> known = window_function_names();
+  if (std::ranges::count(known, fold_case(name)) > 0) {
+    throw user_error("{0} is a window function; write {0}(...) OVER (...)", name);
+  }
+  std::ranges::move(aggregate_names(), std::back_inserter(known));
   for (const auto& entry : by_name) known.push_back(entry.first);
   std::ranges::sort(known);
   throw user_error("no function \"{}\"{}", name, did_you_mean(name, known));
@@ -46,6 +50,9 @@ std::span<const FunctionTopic> function_topics() {
       FunctionTopic{"Parts of dates and times", date_part_functions()},
       FunctionTopic{"Dates and times as text", time_format_functions()},
       FunctionTopic{"Lists, maps and structs", nested_functions()},
+      FunctionTopic{"Making lists and maps", list_making_functions()},
+      FunctionTopic{"JSON", json_functions()},
+      FunctionTopic{"Encodings", encoding_functions()},
   };
   return topics;
 }

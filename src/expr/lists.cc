@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "base/error.h"
-#include "columns/gather.h"
 
 namespace riffle {
 
@@ -34,6 +33,15 @@ Column packed_lists(const Column& lists) {
                         {take(flat.children()[0], elements)});
 }
 
+RowList owners_of(const Column& lists) {
+  RowList owners(lists.children()[0].size());
+  for (uint32_t row = 0; row < lists.size(); ++row) {
+    const ListRef list = lists.cells<ListRef>()[row];
+    std::fill_n(owners.data() + list.offset, list.size, row);
+  }
+  return owners;
+}
+
 void StringListBuilder::add(std::string_view element) {
   if (count_ == elements_.span<StringRef>().size()) {
     const Buffer larger = Buffer::of<StringRef>(checked_element_count(size_t{count_} * 2));
@@ -43,14 +51,21 @@ void StringListBuilder::add(std::string_view element) {
   elements_.data<StringRef>()[count_++] = arena_.copy(element);
 }
 
+void StringListBuilder::add_null() {
+  nulls_.push_back(count_);
+  add("");
+}
+
 void StringListBuilder::end_list() {
   lists_.data<ListRef>()[rows_++] = {list_start_, count_ - list_start_};
   list_start_ = count_;
 }
 
 Column StringListBuilder::finish(Buffer validity) const {
+  const Buffer present = nulls_.empty() ? Buffer() : Buffer::filled(count_, 1);
+  for (const uint32_t element : nulls_) present.data()[element] = 0;
   return Column::nested(Type::list(TypeId::Varchar), rows_, lists_, std::move(validity),
-                        {Column::flat(TypeId::Varchar, count_, elements_, {}, arena_.heap())});
+                        {Column::flat(TypeId::Varchar, count_, elements_, present, arena_.heap())});
 }
 
 Column string_lists(

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "columns/builder.h"
+#include "columns/gather.h"
 #include "expr/kernel.h"
 
 namespace riffle {
@@ -14,12 +15,16 @@ uint32_t checked_element_count(size_t count);
 /// else. A NULL has none.
 Column packed_lists(const Column& lists);
 
+/// For each element of packed lists, the row that it is in.
+RowList owners_of(const Column& lists);
+
 /// Makes a column of lists of strings, row after row.
 class StringListBuilder {
  public:
   explicit StringListBuilder(size_t rows) : lists_(Buffer::of<ListRef>(rows)) {}
 
   void add(std::string_view element);
+  void add_null();
   void end_list();
   Column finish(Buffer validity) const;
 
@@ -27,6 +32,7 @@ class StringListBuilder {
   Buffer lists_;
   Buffer elements_ = Buffer::of<StringRef>(16);
   StringArena arena_;
+  std::vector<uint32_t> nulls_;
   size_t rows_ = 0;
   uint32_t list_start_ = 0;
   uint32_t count_ = 0;

@@ -17,7 +17,7 @@ void require_kind(const Call& call, size_t count, TypeId id) {
 
 /// For each row, the element at `position(row)`, or NULL if that returns nothing.
 template <class Position>
-Column pick(const Column& elements, size_t rows, Position position) {
+Column pick(const Column& elements, size_t rows, const Position& position) {
   if (elements.size() == 0) return Column::constant(Value(elements.type()), rows);
   const RowList picked(rows);
   const Buffer validity = Buffer::allocate(rows);
@@ -68,10 +68,7 @@ class ElementSearch {
   /// `lists` are packed, and `keys` has a row for each of their elements.
   ElementSearch(const Column& lists, const Column& keys, const Column& needles)
       : lists_(lists.cells<ListRef>()) {
-    const RowList owners(keys.size());
-    for (uint32_t row = 0; row < lists.size(); ++row) {
-      std::fill_n(owners.data() + lists_[row].offset, lists_[row].size, row);
-    }
+    const RowList owners = owners_of(lists);
     const Column equal = compare_columns(Comparison::Equal, keys, take(needles, owners));
     matches_ = both_valid(equal.cell_buffer(), equal.validity_buffer(), keys.size());
   }
@@ -101,6 +98,24 @@ Column search_lists(const Operands& in) {
   for (size_t row = 0; row < in.rows; ++row) truths.data()[row] = search(row) ? 1 : 0;
   return Column::flat(in.type, in.rows, truths,
                       both_valid(lists.validity_buffer(), validity_of(in.args[1]), in.rows));
+}
+
+Column find_positions(const Operands& in) {
+  const Column lists = packed_lists(in.args[0]);
+  const Column& elements = lists.children()[0];
+  const ElementSearch search(lists, elements, in.args[1]);
+  const Buffer positions = Buffer::of<int32_t>(in.rows);
+  const Buffer validity = Buffer::allocate(in.rows);
+  for (size_t row = 0; row < in.rows; ++row) {
+    const ListRef list = lists.cells<ListRef>()[row];
+    std::optional<uint32_t> found = search(row);
+    for (uint32_t i = 0; !found && in.args[1].is_null(row) && i < list.size; ++i) {
+      if (elements.is_null(list.offset + i)) found = list.offset + i;
+    }
+    positions.data<int32_t>()[row] = static_cast<int32_t>(found.value_or(0) - list.offset + 1);
+    validity.data()[row] = found ? 1 : 0;
+  }
+  return Column::flat(in.type, in.rows, positions, validity);
 }
 
 /// Converts the second argument to the type in which it is compared with `keys`, and returns that.
@@ -140,6 +155,27 @@ ExprPtr bind_list_contains(Call& call) {
   require_kind(call, 2, TypeId::List);
   call.cast(0, Type::list(adapt_needle(call, call.type(0).element())));
   return call.finish(TypeId::Boolean, search_lists, {.is_costly = true});
+}
+
+ExprPtr bind_list_position(Call& call) {
+  require_kind(call, 2, TypeId::List);
+  call.cast(0, Type::list(adapt_needle(call, call.type(0).element())));
+  return call.finish(TypeId::Int32, find_positions, {.is_costly = true, .accepts_null = true});
+}
+
+ExprPtr bind_map_contains(Call& call) {
+  require_kind(call, 2, TypeId::Map);
+  const ExprPtr keys = make_call("map_keys", {call.args[0]}, call.context);
+  return make_call("list_contains", {keys, call.args[1]}, call.context);
+}
+
+ExprPtr bind_map_entries(Call& call) {
+  require_kind(call, 1, TypeId::Map);
+  return call.finish(Type::list(call.type(0).element()), [](const Operands& in) {
+    const Column maps = in.args[0].flattened();
+    return Column::nested(in.type, in.rows, maps.cell_buffer(), maps.validity_buffer(),
+                          {maps.children()[0]});
+  });
 }
 
 template <size_t Part>
@@ -182,10 +218,15 @@ constexpr auto functions = std::to_array<Function>({
      bind_index},
     {"list_contains list_has array_contains array_has", "list_contains(list, x)",
      "Whether an element equals x.", bind_list_contains},
+    {"list_position list_indexof array_position", "list_position(list, x)",
+     "Where x, which may be NULL, first occurs, from 1, or else NULL.", bind_list_position},
     {"cardinality array_length", "cardinality(list or map)", "The number of elements or entries.",
      bind_list_length},
     {"map_keys", "map_keys(map)", "The list of keys.", bind_map_part<0>},
     {"map_values", "map_values(map)", "The list of values.", bind_map_part<1>},
+    {"map_entries", "map_entries(map)", "The list of structs of `key` and `value`.",
+     bind_map_entries},
+    {"map_contains", "map_contains(map, key)", "Whether it has the key.", bind_map_contains},
 });
 
 }  // namespace

@@ -149,6 +149,28 @@ ExprPtr bind_extract_all(Call& call) {
   return call.finish(Type::list(TypeId::Varchar), kernel, shared.traits());
 }
 
+ExprPtr bind_split(Call& call) {
+  const Regex shared(call, 2);
+  const auto kernel = [shared](const Operands& in) {
+    Regex regex = shared;
+    return string_lists(in, [&](Text s, Text pattern, StringListBuilder& lists) {
+      const RE2& compiled = regex.of(pattern);
+      while (!s.empty()) {
+        MatchCursor match(compiled, s, 0);
+        if (!match.next()) break;
+        // An empty match at the start cuts off one character.
+        const bool is_empty = match.end() == 0;
+        const size_t end = is_empty ? next_character(s, 0) : match.begin();
+        if (is_empty && end == s.size()) break;
+        lists.add(s.substr(0, end));
+        s.remove_prefix(std::max(end, match.end()));
+      }
+      lists.add(s);
+    });
+  };
+  return call.finish(Type::list(TypeId::Varchar), kernel, shared.traits());
+}
+
 ExprPtr bind_replace(Call& call) {
   Regex regex(call, 3);
   call.require(2, TypeId::Varchar);
@@ -179,6 +201,9 @@ constexpr auto functions = std::to_array<Function>({
      "The first match or one of its groups, or '' if there is none.", bind_extract},
     {"regexp_extract_all", "regexp_extract_all(s, regex[, group[, options]])",
      "The list of all matches, or of one group of each.", bind_extract_all},
+    {"regexp_split_to_array string_split_regex str_split_regex",
+     "regexp_split_to_array(s, regex[, options])", "The list of pieces between matches.",
+     bind_split},
     {"regexp_replace", "regexp_replace(s, regex, replacement[, options])",
      "Replaces the first match, or all with the option g. \\1 to \\9 stand for groups.",
      bind_replace},

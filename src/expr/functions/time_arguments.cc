@@ -20,6 +20,14 @@ std::optional<DatePart> require_date_part(Call& call) {
   return date_part_named(name.as_string());
 }
 
+int64_t add_interval(int64_t micros, const Interval& interval, TimeZone& zone) {
+  if (zone.is_utc() || (interval.months == 0 && interval.days == 0)) {
+    return add_interval(micros, interval);
+  }
+  const int64_t wall = add_interval(zone.to_wall_time(micros), {interval.months, interval.days, 0});
+  return add_interval(zone.to_instant(wall), {.micros = interval.micros});
+}
+
 std::string zone_trait(const Call& call, const TimeZone& zone) {
   return zone.is_utc() ? "" : call.context.time_zone;
 }

@@ -18,6 +18,9 @@ void require_wall_time(Call& call, size_t index);
 /// The part that the first argument names, or nothing if that is NULL.
 std::optional<DatePart> require_date_part(Call& call);
 
+/// Adds the months and days on the wall clock of `zone`, and the rest as time passes.
+int64_t add_interval(int64_t micros, const Interval& interval, TimeZone& zone);
+
 /// What Traits::zone is for a call that works in `zone`, which is UTC or the session's.
 std::string zone_trait(const Call& call, const TimeZone& zone);
 

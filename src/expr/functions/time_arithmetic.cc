@@ -76,13 +76,7 @@ ExprPtr bind_add_interval(Call& call, int sign) {
     }
   }
   return call.finish(type, per_row([sign, zone](int64_t time, Interval step) mutable {
-                       if (sign < 0) step = scaled(step, -1);
-                       if (!zone.is_utc() && (step.months != 0 || step.days != 0)) {
-                         time = zone.to_instant(
-                             add_interval(zone.to_wall_time(time), {step.months, step.days, 0}));
-                         step = {.micros = step.micros};
-                       }
-                       return add_interval(time, step);
+                       return add_interval(time, sign < 0 ? scaled(step, -1) : step, zone);
                      }),
                      std::move(traits));
 }

@@ -16,6 +16,9 @@ std::span<const Function> date_part_functions();
 std::span<const Function> date_functions();
 std::span<const Function> time_format_functions();
 std::span<const Function> nested_functions();
+std::span<const Function> list_making_functions();
+std::span<const Function> json_functions();
+std::span<const Function> encoding_functions();
 
 /// The overloads of "+", "-", "*" and "/" for dates, times and intervals.
 ExprPtr bind_time_arithmetic(Call& call);
