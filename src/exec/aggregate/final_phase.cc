@@ -82,7 +82,7 @@ class Merger : public Source {
     constexpr int most_used_bits = 32;
     const int used_bits = lane.partition->used_bits;
     if (lane.groups->size() < 2 || used_bits >= most_used_bits) return false;
-    if (context_.settings.force_spill && used_bits < 2 * split_bits) return true;
+    if (context_.settings.force_spill && used_bits < split_bits) return true;
     const size_t bytes = lane.groups->held_bytes();
     return bytes > context_.lane_bytes(4, size_t{1} << 30) ||
            (bytes > context_.lane_bytes(8, size_t{1} << 30) && context_.should_spill(bytes));

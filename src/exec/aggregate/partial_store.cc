@@ -69,8 +69,12 @@ PartialStore::PartialStore(Grouping grouping, QueryContext& context)
 
 Scatter PartialStore::make_scatter() const {
   // Enough partitions to keep every lane busy, and each one's table small.
-  const int bits = std::clamp(static_cast<int>(std::bit_width(context_.lanes())) + 1, 6, 8);
-  return {context_, 0, bits};
+  const size_t wanted = std::clamp<size_t>(4 * context_.lanes(), 64, 256);
+  // With little memory, so many would spill in crumbs. The final phase can split them later.
+  const size_t affordable =
+      context_.settings.force_spill ? 0 : context_.lane_bytes(1, size_t{1} << 30) >> 19;
+  const size_t count = std::clamp<size_t>(affordable, 8, wanted);
+  return {context_, 0, static_cast<int>(std::bit_width(count)) - 1};
 }
 
 void PartialStore::put(Scatter scattered, Groups& rest) {
