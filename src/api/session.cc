@@ -61,12 +61,11 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
   const ExprContext exprs{.now_micros = wall_clock_micros(),
                           .time_zone = context.settings.time_zone};
   ColumnIds ids;
-  const auto optimized = [&](const Plan& plan) {
-    return optimize(
-        plan,
-        {.settings = context.settings, .ids = ids, .counters = context.counters, .exprs = exprs});
-  };
+  RuleContext rules{
+      .settings = context.settings, .ids = ids, .counters = context.counters, .exprs = exprs};
+  const auto optimized = [&](const Plan& plan) { return optimize(plan, rules); };
   const auto collect = [&](const Plan& plan) { return query->collect(optimized(plan)); };
+  rules.run = collect;
   const BoundStatement bound = bind(statement, {.catalog = catalog_,
                                                 .listing = listing,
                                                 .exprs = exprs,

@@ -10,6 +10,8 @@ struct RuleContext {
   ColumnIds& ids;
   Counters& counters;
   const ExprContext& exprs;
+  /// Optimizes a plan, runs it to its end, and returns its rows.
+  std::function<std::vector<Batch>(const Plan&)> run;
   CutOffId next_cut_off = 0;
   JoinFilterId next_join_filter = 0;
 };

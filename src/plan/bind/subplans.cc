@@ -78,30 +78,14 @@ bool depends_on_order(const PlanNode& node) {
     return std::ranges::any_of(window->calls,
                                [](const auto& call) { return depends_on_ties(call.as); });
   }
-  return node.as<Limit>() != nullptr;
-}
-
-/// A scan of the rows of `plan`, with the same columns.
-Plan materialized(const Plan& plan, const BindContext& context) {
-  Schema schema;
-  for (const PlanColumn& column : plan->output) schema.push_back({column.name, column.type});
-  Plan scan =
-      make_scan(snapshot_of_rows("shared rows", std::move(schema), context.run(plan)), context.ids);
-  Exprs exprs;
-  for (const PlanColumn& column : scan->output) exprs.push_back(column.reference());
-  return make_project(std::move(scan), std::move(exprs), plan->output);
+  return node.window() && !node.window()->keeps_all() && !node.output.empty();
 }
 
 Plan settle(const Plan& plan, const BindContext& context) {
-  bool is_random = false;
-  bool is_unstable = false;
-  for (const auto& [node, count] : uses_in(plan)) {
-    is_random |= has_volatile_expr(*node);
-    is_unstable |= depends_on_order(*node);
-  }
-  if (!is_random && !is_unstable) return plan;
-  if (outer_columns(plan).empty()) return materialized(plan, context);
-  if (!is_random) return plan;
+  if (is_repeatable(plan)) return plan;
+  if (outer_columns(plan).empty()) return materialized(plan, context.run(plan), context.ids);
+  const auto is_random = [](const auto& use) { return has_volatile_expr(*use.first); };
+  if (std::ranges::none_of(uses_in(plan), is_random)) return plan;
   throw user_error(
       "a correlated subquery with random values cannot be used twice; compute them in the outer "
       "query");
@@ -128,6 +112,21 @@ bool overlaps(std::span<const ColumnId> ids, std::span<const PlanColumn> columns
   return std::ranges::any_of(columns, [&](const PlanColumn& column) {
     return std::ranges::binary_search(ids, column.id);
   });
+}
+
+bool is_repeatable(const Plan& plan) {
+  return std::ranges::none_of(uses_in(plan), [](const auto& use) {
+    return has_volatile_expr(*use.first) || depends_on_order(*use.first);
+  });
+}
+
+Plan materialized(const Plan& plan, std::vector<Batch> rows, ColumnIds& ids) {
+  Schema schema;
+  for (const PlanColumn& column : plan->output) schema.push_back({column.name, column.type});
+  Plan scan = make_scan(snapshot_of_rows("shared rows", std::move(schema), std::move(rows)), ids);
+  Exprs exprs;
+  for (const PlanColumn& column : scan->output) exprs.push_back(column.reference());
+  return make_project(std::move(scan), std::move(exprs), plan->output);
 }
 
 Plan rewrite_exprs(const Plan& plan, const std::function<ExprPtr(const ExprPtr&)>& change) {

@@ -16,6 +16,12 @@ std::vector<ColumnId> outer_columns(const Plan& plan);
 /// Whether any of `ids`, which ascend, is among `columns`.
 bool overlaps(std::span<const ColumnId> ids, std::span<const PlanColumn> columns);
 
+/// Whether two runs of `plan` surely give the same rows.
+bool is_repeatable(const Plan& plan);
+
+/// A scan of `rows`, which `plan` gave, with the same columns.
+Plan materialized(const Plan& plan, std::vector<Batch> rows, ColumnIds& ids);
+
 /// Puts every expression of a plan through `change`.
 Plan rewrite_exprs(const Plan& plan, const std::function<ExprPtr(const ExprPtr&)>& change);
 

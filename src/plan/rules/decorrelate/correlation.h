@@ -5,19 +5,22 @@
 
 #include <map>
 
+#include "plan/bind/subplans.h"
 #include "plan/optimizer.h"
 #include "plan/rewriting.h"
 
 namespace riffle::decorrelation {
 
+using binding::is_repeatable;
+using binding::outer_columns;
+
 using Columns = std::vector<PlanColumn>;
 /// Expressions that stand for columns.
 using Substitutes = std::map<ColumnId, ExprPtr>;
 
-ColumnSet outer_columns(const Plan& plan);
 bool reads_only(const Expr& expr, std::span<const PlanColumn> columns);
 bool reads_any(const Expr& expr, std::span<const PlanColumn> columns);
-Columns columns_among(std::span<const PlanColumn> columns, const ColumnSet& ids);
+Columns columns_among(std::span<const PlanColumn> columns, std::span<const ColumnId> ids);
 Columns concatenated(Columns first, std::span<const PlanColumn> second);
 Exprs references(std::span<const PlanColumn> columns);
 
@@ -33,8 +36,6 @@ ExprPtr guarded(const ExprPtr& guard, ExprPtr value, const ExprContext& context)
 Plan select(Plan input, Columns output, const Substitutes& computed = {});
 /// Adds a column to the end of a plan's output.
 Widened with_column(const Plan& input, std::string name, ExprPtr value, ColumnIds& ids);
-Widened with_row_number(const Plan& input, Exprs partition, std::vector<OrderKey> order,
-                        RuleContext& context);
 /// Gives `node`, which has one input, a new one, and makes it hand on `carried` as well.
 Plan carrying(PlanNode node, Plan input, std::span<const PlanColumn> carried);
 
@@ -45,9 +46,6 @@ Plan limit_each(const PlanNode& node, const Plan& input, Exprs partition, RuleCo
 /// Gives new columns to the calls whose result for no rows is not NULL, and returns how to get the
 /// old ones after an outer join.
 Substitutes restore_empty_results(Aggregate& aggregate, RuleContext& context);
-
-/// Whether two runs of `plan` surely give the same rows.
-bool is_repeatable(const Plan& plan);
 
 /// A subquery whose correlation has been moved to its top: it is `plan`, filtered by `predicates`,
 /// with `values` for the columns that `plan` lacks. Only those two read outer columns.
@@ -62,17 +60,15 @@ struct Lifted {
 std::optional<Lifted> lift_correlation(const Plan& subquery, const Plan& left,
                                        RuleContext& context);
 
-/// A plan that holds a subquery's rows for each value of its outer columns, and the condition that
-/// finds those of one row.
+/// `plan` holds a subquery's rows for each value of its outer columns, and `condition` finds those
+/// for a row of `left`.
 struct Expanded {
+  Plan left;
   Plan plan;
   ExprPtr condition;
 };
 
-/// Works for any subquery, but runs `left` again to find the values.
-Expanded expand_over_domain(const Plan& subquery, const Plan& left, RuleContext& context);
-
-/// The lowest step of `left` that has just the same values of `columns`.
-Plan origin_of(Plan left, std::span<const PlanColumn> columns);
+/// Works for any subquery, but reads the rows of `left` again to find the values.
+Expanded expand_over_domain(const Plan& subquery, Plan left, RuleContext& context);
 
 }  // namespace riffle::decorrelation

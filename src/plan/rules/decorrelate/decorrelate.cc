@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "expr/build.h"
+#include "plan/joins.h"
 #include "plan/rules/decorrelate/correlation.h"
 #include "plan/rules/rules.h"
 
@@ -68,22 +69,16 @@ Plan with_limits_in_sorts(const Plan& plan) {
   });
 }
 
-bool keeps_left_rows(const Join& join) {
-  return join.kind == JoinKind::Left || join.kind == JoinKind::Single ||
-         join.kind == JoinKind::Mark;
-}
-
 bool leads_to_lateral(const PlanNode& node) {
   const auto* join = node.as<Join>();
-  return join != nullptr && (keeps_left_rows(*join) || join->kind == JoinKind::Inner) &&
+  return join != nullptr && !keeps_unmatched(join->kind, 1) && emits_columns(join->kind, 0) &&
          (join->is_lateral || leads_to_lateral(*node.inputs[0]));
 }
 
 /// Filters the outer rows before they ask for subqueries. They may be used a second time, where the
 /// filters above could no longer reach them.
 Plan filter_early(const Plan& plan, const Exprs& conjuncts) {
-  if (conjuncts.empty()) return plan;
-  if (!leads_to_lateral(*plan)) return make_filter(plan, make_and(conjuncts));
+  if (conjuncts.empty() || !leads_to_lateral(*plan)) return filtered(plan, conjuncts);
   PlanNode node = *plan;
   const Join& join = *node.as<Join>();
   Columns added = node.inputs[1]->output;
@@ -91,20 +86,20 @@ Plan filter_early(const Plan& plan, const Exprs& conjuncts) {
   Exprs below;
   Exprs above;
   for (const ExprPtr& conjunct : conjuncts) {
-    const bool is_guarded = can_fail(*conjunct) && (!above.empty() || !keeps_left_rows(join));
+    const bool is_guarded =
+        can_fail(*conjunct) && (!above.empty() || !keeps_every_row(join.kind, 0));
     const bool stays = is_guarded || is_volatile(*conjunct) || reads_any(*conjunct, added);
     (stays ? above : below).push_back(conjunct);
   }
   node.inputs[0] = filter_early(node.inputs[0], below);
-  const Plan joined = make_plan(std::move(node));
-  return above.empty() ? joined : make_filter(joined, make_and(above));
+  return filtered(make_plan(std::move(node)), above);
 }
 
 /// Removes one lateral join, whose inputs have none.
 class LateralJoin {
  public:
   LateralJoin(const PlanNode& node, RuleContext& context)
-      : left_(with_limits_in_sorts(node.inputs[0])),
+      : left_(node.inputs[0]),
         right_(with_limits_in_sorts(node.inputs[1])),
         join_(*node.as<Join>()),
         output_(node.output),
@@ -116,7 +111,8 @@ class LateralJoin {
     if (join_.kind == JoinKind::Inner) {
       if (const Plan direct = run_on(left_, right_)) return finish(direct, join_.condition);
     }
-    if (starts_from_one_row(*right_) && (keeps_left_rows(join_) || join_.kind == JoinKind::Inner)) {
+    if (starts_from_one_row(*right_) &&
+        (keeps_every_row(join_.kind, 0) || join_.kind == JoinKind::Inner)) {
       const Attached row = attach(right_);
       return finish(row.plan, all_of({row.exists, join_.condition}));
     }
@@ -125,7 +121,7 @@ class LateralJoin {
     }
     const Expanded expanded = expand_over_domain(right_, left_, context_);
     join_.condition = all_of({expanded.condition, join_.condition});
-    return with_output(make_join(left_, expanded.plan, join_), output_);
+    return with_output(make_join(expanded.left, expanded.plan, join_), output_);
   }
 
  private:
@@ -151,7 +147,7 @@ class LateralJoin {
     for (ExprPtr* expr : node.exprs()) *expr = guarded(row.exists, *expr, context_.exprs);
     Columns carried = left_->output;
     if (row.exists) {
-      carried = concatenated(carried, columns_among(row.plan->output, {row.exists->column}));
+      carried = concatenated(carried, columns_among(row.plan->output, columns_of(*row.exists)));
     }
     return {carrying(std::move(node), row.plan, carried), row.exists};
   }
@@ -165,46 +161,14 @@ class LateralJoin {
       const Join join{.kind = JoinKind::Left, .condition = all_of(lifted->predicates)};
       return select(make_join(left_, lifted->plan, join), output, restored);
     }
-    const Columns outer = columns_among(left_->output, outer_columns(subquery));
-    if (!is_repeatable(origin_of(left_, outer))) {
-      if (const Plan joined = aggregate_matches(subquery)) return select(joined, output);
-    }
     // With a constant key it has no row for no input, which saves a second use of the domain.
     const ExprPtr constant = make_constant(Value::boolean(true));
-    if (!outer.empty()) aggregate.keys = {{context_.ids.make("#all", constant->type), constant}};
+    if (binding::overlaps(outer_columns(subquery), left_->output))
+      aggregate.keys = {{context_.ids.make("#all", constant->type), constant}};
     const Expanded expanded =
         expand_over_domain(make_aggregate(subquery->inputs[0], aggregate), left_, context_);
     const Join join{.kind = JoinKind::Left, .condition = expanded.condition};
-    return select(make_join(left_, expanded.plan, join), output, restored);
-  }
-
-  /// Joins first and then groups by the left row, which reads the left side only once.
-  Plan aggregate_matches(const Plan& subquery) {
-    if (is_total_aggregate(*subquery->inputs[0])) return nullptr;
-    const std::optional<Lifted> lifted = lift_correlation(subquery->inputs[0], left_, context_);
-    if (!lifted) return nullptr;
-    const Plan left = with_row_number(left_, {}, {}, context_).plan;
-    const Widened right = marked(lifted->plan);
-    PlanNode node = *subquery;
-    substitute(node, lifted->values);
-    Aggregate aggregate = *node.as<Aggregate>();
-    for (auto& [column, call] : aggregate.calls) {
-      call.filter = all_of({right.column.reference(), call.filter});
-    }
-    Substitutes keys;
-    for (const PlanColumn& column : left->output) {
-      aggregate.keys.push_back({context_.ids.make(column.name, column.type), column.reference()});
-      keys[column.id] = aggregate.keys.back().column.reference();
-    }
-    const Plan joined = make_join(
-        left, right.plan, {.kind = JoinKind::Left, .condition = all_of(lifted->predicates)});
-    return select(make_aggregate(joined, std::move(aggregate)),
-                  concatenated(left_->output, subquery->output), keys);
-  }
-
-  /// Adds a column that is NULL only where an outer join found no match.
-  Widened marked(const Plan& plan) {
-    return with_column(plan, "#matched", make_constant(Value::boolean(true)), context_.ids);
+    return select(make_join(expanded.left, expanded.plan, join), output, restored);
   }
 
   /// The join's result, from pairs of rows that match where `matches` is null or true.
@@ -230,7 +194,9 @@ class LateralJoin {
     join_.test = substituted(join_.test, right.values);
     const bool pads = join_.kind == JoinKind::Left || join_.kind == JoinKind::Single;
     if (pads && !right.values.empty()) {
-      const Widened matched = marked(right.plan);
+      // NULL only where the join finds no match.
+      const Widened matched =
+          with_column(right.plan, "#matched", make_constant(Value::boolean(true)), context_.ids);
       right.plan = matched.plan;
       for (auto& [id, value] : right.values) {
         value = guarded(matched.column.reference(), value, context_.exprs);
@@ -252,7 +218,7 @@ class LateralJoin {
 }  // namespace decorrelation
 
 Plan decorrelate(const Plan& plan, RuleContext& context) {
-  const Plan filtered = rewrite_nodes(plan, [](PlanNode node) {
+  const Plan narrowed = rewrite_nodes(plan, [](PlanNode node) {
     const auto* filter = node.as<Filter>();
     if (filter == nullptr || !decorrelation::leads_to_lateral(*node.inputs[0])) {
       return make_plan(std::move(node));
@@ -260,7 +226,7 @@ Plan decorrelate(const Plan& plan, RuleContext& context) {
     return with_output(decorrelation::filter_early(node.inputs[0], conjuncts_of(filter->predicate)),
                        node.output);
   });
-  return rewrite_nodes(filtered, [&](PlanNode node) {
+  return rewrite_nodes(narrowed, [&](PlanNode node) {
     const auto* join = node.as<Join>();
     if (join == nullptr) return make_plan(std::move(node));
     if (join->kind == JoinKind::Mark && !join->test && !join->condition) {

@@ -56,7 +56,7 @@ class Domain {
 
  private:
   bool is_correlated(const Plan& plan) const {
-    return !columns_among(outer_, outer_columns(plan)).empty();
+    return binding::overlaps(outer_columns(plan), outer_);
   }
 
   Columns new_tags() {
@@ -158,27 +158,30 @@ bool hands_on(const PlanNode& node, std::span<const PlanColumn> columns) {
          });
 }
 
-}  // namespace
-
+/// The lowest step of `left` that has just the same values of `columns`.
 Plan origin_of(Plan left, std::span<const PlanColumn> columns) {
   while (hands_on(*left, columns)) left = Plan(left->inputs[0]);
   return left;
 }
 
-Expanded expand_over_domain(const Plan& subquery, const Plan& left, RuleContext& context) {
+}  // namespace
+
+Expanded expand_over_domain(const Plan& subquery, Plan left, RuleContext& context) {
   const Columns outer = columns_among(left->output, outer_columns(subquery));
-  if (outer.empty()) return {.plan = subquery};
-  const Plan origin = origin_of(left, outer);
-  if (!is_repeatable(origin)) {
-    throw user_error(
-        "a subquery that reads \"{}\" in this way is not supported where the outer rows can differ "
-        "from run to run, as after random(), a floating-point sum or a LIMIT with ties; store "
-        "those rows with CREATE TABLE ... AS first",
-        outer[0].name);
+  if (outer.empty()) return {.left = left, .plan = subquery};
+  if (!is_repeatable(origin_of(left, outer))) {
+    if (!outer_columns(left).empty()) {
+      throw user_error(
+          "a subquery that reads \"{}\" in this way is not supported within another correlated "
+          "subquery, where the outer rows can differ from run to run; write it as a join",
+          outer[0].name);
+    }
+    left = binding::materialized(left, context.run(left), context.ids);
   }
-  Domain domain(origin, outer, context);
+  Domain domain(origin_of(left, outer), outer, context);
   const Tagged expanded = domain.expand(subquery);
-  return {.plan = expanded.plan, .condition = domain.same_values(outer, expanded.tags)};
+  return {
+      .left = left, .plan = expanded.plan, .condition = domain.same_values(outer, expanded.tags)};
 }
 
 }  // namespace riffle::decorrelation

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "expr/build.h"
-#include "expr/function.h"
+#include "plan/predicates.h"
 #include "plan/rules/decorrelate/correlation.h"
 
 namespace riffle::decorrelation {
@@ -35,7 +35,7 @@ Plan superset_of(const Plan& plan, const Columns& columns) {
     std::erase_if(kept, [&](const ExprPtr& one) {
       return !reads_only(*one, source->output) || can_fail(*one) || is_volatile(*one);
     });
-    return kept.empty() ? source : make_filter(source, make_and(kept));
+    return filtered(source, kept);
   }
   const auto* join = plan->as<Join>();
   if (join == nullptr || join->kind == JoinKind::Right || join->kind == JoinKind::Full) return plan;
@@ -63,7 +63,7 @@ std::optional<std::vector<Equality>> equalities_of(Lifted& lifted) {
   for (ExprPtr& predicate : lifted.predicates) {
     if (is_volatile(*predicate)) return std::nullopt;
     if (!reads_any(*predicate, inner)) continue;
-    if (predicate->kind != ExprKind::Call || predicate->function->name != "=") return std::nullopt;
+    if (!is_call(*predicate, "=")) return std::nullopt;
     Equality equality{&predicate, predicate->args[0], predicate->args[1]};
     if (reads_any(*equality.outer, inner)) std::swap(equality.inner, equality.outer);
     if (reads_any(*equality.outer, inner) || !reads_only(*equality.inner, inner)) {
@@ -109,7 +109,7 @@ class Lifter {
     for (const ExprPtr& conjunct : conjuncts_of(predicate)) {
       (must_rise(*conjunct, input) ? input.predicates : staying).push_back(conjunct);
     }
-    if (!staying.empty()) input.plan = make_filter(input.plan, make_and(staying));
+    input.plan = filtered(input.plan, staying);
     return input;
   }
 
@@ -222,9 +222,9 @@ class Lifter {
     std::erase_if(equalities, [&](const Equality& equality) {
       return !reads_only(*equality.outer, left_->output) || can_fail(*equality.outer);
     });
-    ColumnSet read;
+    std::vector<ColumnId> read;
     for (const Equality& equality : equalities) {
-      for (const ColumnId id : columns_of(*equality.outer)) read.insert(id);
+      for (const ColumnId id : columns_of(*equality.outer)) read.push_back(id);
     }
     if (read.empty()) return rows;
     const Plan source = superset_of(left_, columns_among(left_->output, read));
