@@ -77,10 +77,13 @@ Column JoinFilter::test(const Column& key) const {
 }
 
 bool JoinFilter::may_match(const Bounds& key, const Type& type) const {
-  return (key.may_be_null && bounds_.may_be_null) ||
-         (type.is_floating() && key.may_be_nan && bounds_.may_be_nan) ||
-         (key.may_be_ordinary && bounds_.may_be_ordinary && !is_below(key.max, bounds_.min) &&
-          !is_below(bounds_.max, key.min));
+  if (key.may_be_null && bounds_.may_be_null) return true;
+  if (may_be_nan(key, type) && bounds_.may_be_nan) return true;
+  if (!key.may_be_ordinary || !bounds_.may_be_ordinary) return false;
+  if (is_below(key.max, bounds_.min) || is_below(bounds_.max, key.min)) return false;
+  return !exact_ ||
+         exact_->has_key_between(is_below(bounds_.min, key.min) ? *key.min : *bounds_.min,
+                                 is_below(key.max, bounds_.max) ? *key.max : *bounds_.max);
 }
 
 }  // namespace riffle

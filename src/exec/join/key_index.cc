@@ -4,6 +4,8 @@
 #include <atomic>
 #include <utility>
 
+#include "columns/builder.h"
+
 namespace riffle {
 namespace {
 
@@ -15,6 +17,10 @@ uint32_t count_bits(uint32_t bits) {
 }
 
 }  // namespace
+
+uint32_t DenseIndex::Block::rank(uint64_t word) const {
+  return earlier_keys + count_bits(bits & ((uint32_t{1} << word % block_keys) - 1));
+}
 
 bool DenseIndex::suits(const std::optional<KeyPacker>& packer, size_t rows,
                        const QueryContext& context) {
@@ -72,6 +78,14 @@ Buffer DenseIndex::contains(const Buffer& words) const {
   return truths;
 }
 
+bool DenseIndex::has_key_between(const Value& min, const Value& max) const {
+  const Buffer ends = packer_.pack({.columns = {column_of(min.type(), {{min, max}})}, .rows = 2});
+  const auto rank = [&](uint64_t word) {
+    return blocks_.data<Block>()[word / block_keys].rank(word);
+  };
+  return rank(ends.data<uint64_t>()[0]) < rank(ends.data<uint64_t>()[1] + 1);
+}
+
 KeyIndex::Found DenseIndex::find(const Batch& keys) const {
   const Buffer packed = packer_.pack(keys);
   const uint64_t* words = packed.data<uint64_t>();
@@ -94,9 +108,7 @@ KeyIndex::Found DenseIndex::find(const Batch& keys) const {
   found.groups = RowList(found.rows.size());
   const Block* blocks = blocks_.data<Block>();
   std::ranges::transform(found.rows, found.groups.begin(), [=](uint32_t row) {
-    const Block block = blocks[words[row] / block_keys];
-    const uint32_t below = (uint32_t{1} << words[row] % block_keys) - 1;
-    return block.earlier_keys + count_bits(block.bits & below);
+    return blocks[words[row] / block_keys].rank(words[row]);
   });
   return found;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 
@@ -42,6 +43,9 @@ class DenseIndex : public KeyIndex {
   /// A byte for each row: 1 if its key is known.
   Buffer contains(const Batch& keys) const { return contains(packer_.pack(keys)); }
 
+  /// For an index of one column: whether it has a key from `min` to `max`, both within its range.
+  bool has_key_between(const Value& min, const Value& max) const;
+
   Found find(const Batch& keys) const override;
   size_t distinct_keys() const override { return distinct_keys_; }
   size_t group_end() const override { return distinct_keys_; }
@@ -52,6 +56,9 @@ class DenseIndex : public KeyIndex {
   struct Block {
     uint32_t bits;
     uint32_t earlier_keys;
+
+    /// How many keys are below `word`, which lies in this block.
+    uint32_t rank(uint64_t word) const;
   };
 
   void insert(const Batch& keys);

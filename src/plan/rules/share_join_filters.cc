@@ -39,7 +39,10 @@ Plan hand_down(const Plan& plan, const ExprPtr& key, JoinFilterId filter) {
   return node.inputs == plan->inputs ? nullptr : make_plan(std::move(node));
 }
 
-bool is_selective(const Join::Key& key, const PlanNode& join, Estimator& estimator) {
+bool should_pay(const Join::Key& key, const PlanNode& join, Estimator& estimator) {
+  // Estimates err, and a scan gives up on a filter that drops little, so a cheap one is tried.
+  constexpr double cheap_share = 1.0 / 16;
+  if (estimator.rows(join.inputs[1]) <= cheap_share * estimator.rows(join.inputs[0])) return true;
   const Domain built = estimator.domain(*key.right, join.inputs);
   const Domain shared = shared_domain(estimator.domain(*key.left, join.inputs), built);
   const double values = std::min(estimator.rows(join.inputs[1]), built.distinct);
@@ -54,7 +57,7 @@ Plan share_join_filters(const Plan& plan, RuleContext& context) {
     auto* join = std::get_if<Join>(&node.step);
     if (join == nullptr || keeps_unmatched(join->kind, 0)) return make_plan(std::move(node));
     for (Join::Key& key : join->keys) {
-      if (key.nulls_match || !is_selective(key, node, estimator)) continue;
+      if (key.nulls_match || !should_pay(key, node, estimator)) continue;
       if (Plan probed = hand_down(node.inputs[0], key.left, context.next_join_filter)) {
         node.inputs[0] = std::move(probed);
         key.filter = context.next_join_filter++;
