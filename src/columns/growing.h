@@ -21,6 +21,8 @@ class GrowingArray {
   const Buffer& buffer() const { return buffer_; }
   size_t held_bytes() const { return buffer_.held_bytes(); }
 
+  void clear() { size_ = 0; }
+
   /// Adds `count` uninitialized elements, and returns the first.
   T* extend(size_t count) {
     const size_t bytes = (size_ + count) * sizeof(T);

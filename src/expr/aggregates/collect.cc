@@ -1,18 +1,21 @@
 #include "expr/aggregates/collect.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "base/error.h"
 #include "columns/growing.h"
+#include "columns/kernels.h"
 #include "columns/row_sort.h"
 #include "expr/aggregates/registry.h"
+#include "expr/lists.h"
 
 namespace riffle {
 namespace {
 
-/// Keeps all values in one column, and chains those of each group. Several arguments are kept as a
-/// struct. The partials are lists.
+/// Keeps all values in one column, and chains the stretches of each group. Several arguments are
+/// kept as a struct. The partials are lists.
 class CollectStates final : public AggregateStates {
  public:
   CollectStates(const Type& element, Nulls nulls, ListReducer reduce)
@@ -25,14 +28,16 @@ class CollectStates final : public AggregateStates {
 
   void update(const Batch& args, const uint32_t* groups) override {
     const Column& first = args.columns[0];
-    RowList rows(args.rows);
-    size_t count = 0;
-    for (uint32_t row = 0; row < args.rows; ++row) {
-      if (nulls_ == Nulls::Skipped && first.is_null(row)) continue;
-      rows[count++] = row;
-      link(groups != nullptr ? groups[row] : 0);
+    const Buffer valid = nulls_ == Nulls::Skipped ? validity_of(first) : Buffer();
+    RowList rows = RowList::identity(args.rows);
+    if (valid) rows.truncate(nonzero_positions(valid.data(), args.rows, rows.data()));
+    if (groups == nullptr) {
+      link(0, rows.size());
+    } else if (chains_.size() < rows.size()) {
+      rows = link_by_group(rows, groups);
+    } else {
+      for (const uint32_t row : rows) link(groups[row], 1);
     }
-    rows.truncate(count);
     values_.append(args.columns.size() == 1
                        ? first
                        : Column::nested(list_type_.element(), args.rows, {}, {}, args.columns),
@@ -46,10 +51,8 @@ class CollectStates final : public AggregateStates {
       if (lists.is_null(row)) continue;
       const ListRef list = lists.cells<ListRef>()[row];
       uint32_t* next = rows.extend(list.size);
-      for (uint32_t i = 0; i < list.size; ++i) {
-        next[i] = list.offset + i;
-        link(groups != nullptr ? groups[row] : 0);
-      }
+      std::iota(next, next + list.size, list.offset);
+      link(groups != nullptr ? groups[row] : 0, list.size);
     }
     values_.append(lists.children()[0], {rows.data(), rows.size()});
   }
@@ -58,47 +61,82 @@ class CollectStates final : public AggregateStates {
   Column results(Rows groups) const override { return reduce_(lists(groups)); }
 
   size_t held_bytes() const override {
-    return chains_.held_bytes() + next_.held_bytes() + values_.held_bytes();
+    return chains_.held_bytes() + stretches_.held_bytes() + values_.held_bytes();
   }
 
  private:
+  struct Stretch {
+    uint32_t begin, end, next;
+  };
   struct Chain {
-    uint32_t first, last, size;
+    /// Stretches, unless there are no `values`.
+    uint32_t first, last;
+    uint32_t values;
   };
 
-  /// Gives the next value to `group`.
-  void link(uint32_t group) {
-    const auto position = static_cast<uint32_t>(next_.size());
-    *next_.extend(1) = 0;
+  /// Gives the next `count` values to `group`.
+  void link(uint32_t group, size_t count) {
+    if (count == 0) return;
+    const uint32_t begin = std::exchange(linked_, linked_ + count);
     Chain& chain = chains_[group];
-    (chain.size++ == 0 ? chain.first : next_[chain.last]) = position;
-    chain.last = position;
+    const bool is_first = std::exchange(chain.values, chain.values + count) == 0;
+    if (!is_first && stretches_[chain.last].end == begin) {
+      stretches_[chain.last].end = linked_;
+      return;
+    }
+    const auto index = static_cast<uint32_t>(stretches_.size());
+    *stretches_.extend(1) = {.begin = begin, .end = linked_, .next = 0};
+    (is_first ? chain.first : stretches_[chain.last].next) = index;
+    chain.last = index;
+  }
+
+  /// Returns `rows` with those of each group together, which makes for long stretches.
+  RowList link_by_group(Rows rows, const uint32_t* groups) {
+    std::vector<uint32_t> next(chains_.size());
+    for (const uint32_t row : rows) ++next[groups[row]];
+    for (uint32_t group = 0, total = 0; group < next.size(); ++group) {
+      link(group, next[group]);
+      total += std::exchange(next[group], total);
+    }
+    RowList sorted(rows.size());
+    for (const uint32_t row : rows) sorted[next[groups[row]]++] = row;
+    return sorted;
   }
 
   Column lists(Rows groups) const {
-    size_t total = 0;
-    for (const uint32_t group : groups) total += chains_[group].size;
-    const RowList rows(total);
     Buffer cells = Buffer::of<ListRef>(groups.size());
     Buffer validity = Buffer::allocate(groups.size());
-    uint32_t count = 0;
+    uint32_t total = 0;
     for (size_t i = 0; i < groups.size(); ++i) {
-      const Chain& chain = chains_[groups[i]];
-      cells.data<ListRef>()[i] = {.offset = count, .size = chain.size};
-      validity.data()[i] = chain.size > 0 ? 1 : 0;
-      for (uint32_t left = chain.size, at = chain.first; left > 0; --left, at = next_[at]) {
-        rows[count++] = at;
-      }
+      const uint32_t size = chains_[groups[i]].values;
+      cells.data<ListRef>()[i] = {.offset = total, .size = size};
+      validity.data()[i] = size > 0 ? 1 : 0;
+      total = checked_element_count(size_t{total} + size);
     }
     return Column::nested(list_type_, groups.size(), std::move(cells), std::move(validity),
-                          {take(values_.view(), rows)});
+                          {values_of(groups, total)});
+  }
+
+  Column values_of(Rows groups, size_t total) const {
+    if (groups.size() == 1 && total == linked_) return values_.view();
+    const RowList rows(total);
+    uint32_t* next = rows.data();
+    for (const uint32_t group : groups) {
+      const uint32_t* end = next + chains_[group].values;
+      for (uint32_t at = chains_[group].first; next < end; at = stretches_[at].next) {
+        const Stretch stretch = stretches_[at];
+        for (uint32_t row = stretch.begin; row < stretch.end; ++row) *next++ = row;
+      }
+    }
+    return take(values_.view(), rows);
   }
 
   Type list_type_;
   Nulls nulls_;
   ListReducer reduce_;
   GrowingColumn values_;
-  GrowingArray<uint32_t> next_;
+  uint32_t linked_ = 0;
+  GrowingArray<Stretch> stretches_;
   GrowingArray<Chain> chains_;
 };
 

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "columns/growing.h"
-#include "columns/kernels.h"
 #include "expr/aggregate.h"
+#include "expr/kernel.h"
 
 namespace riffle {
 
@@ -56,6 +56,7 @@ Column column_from(const Type& type, size_t rows, const Compute& value) {
 
 /// A State is made of whole words, which are its partials, and all 0 until it has seen a row. It
 /// has a type Input, and the methods add(Input) and merge(const State&). It never sees a NULL.
+/// One that needs no values has count_rows in place of add.
 template <class State>
 class FoldStates final : public AggregateStates {
  public:
@@ -69,15 +70,8 @@ class FoldStates final : public AggregateStates {
   void update(const Batch& args, const uint32_t* groups) override {
     const size_t rows = args.rows;
     if constexpr (requires { State::count_rows; }) {
-      if (args.columns.empty() || args.columns[0].base().validity() == nullptr) {
-        State::count_rows(states_.data(), groups, rows);
-      } else {
-        const Column& column = args.columns[0];
-        State* states = states_.data();
-        for (size_t row = 0; row < rows; ++row) {
-          states[groups != nullptr ? groups[row] : 0].merge({column.is_null(row) ? 0 : 1});
-        }
-      }
+      const Buffer valid = args.columns.empty() ? Buffer() : validity_of(args.columns[0]);
+      State::count_rows(states_.data(), groups, valid.data(), rows);
     } else {
       using Input = typename State::Input;
       const Column& column = args.columns[0];

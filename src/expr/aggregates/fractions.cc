@@ -4,10 +4,11 @@
 
 #include "base/error.h"
 #include "expr/lists.h"
+#include "expr/text_form.h"
 
 namespace riffle {
 
-Fractions Fractions::take_from(Call& call) {
+Fractions Fractions::take_from(Call& call, double lowest) {
   call.require_count(2, 2);
   Fractions fractions{.is_list = call.type(1).id() == TypeId::List};
   if (fractions.is_list) {
@@ -18,18 +19,14 @@ Fractions Fractions::take_from(Call& call) {
   const Value& given = call.constant(1, "fraction");
   const bool has_parts = fractions.is_list && !given.is_null();
   for (const Value& fraction : has_parts ? given.parts() : std::vector{given}) {
-    if (fraction.is_null() || fraction.is_nan() || fraction.as_real() < 0 ||
+    if (fraction.is_null() || fraction.is_nan() || fraction.as_real() < lowest ||
         fraction.as_real() > 1) {
       throw user_error("the fraction of {} must be between 0 and 1", call.name());
     }
     fractions.values.push_back(fraction.as_real());
   }
-  fractions.sql = to_sql(*call.args[1]);
-  // A plan abridges a long list, but the name must tell any two calls apart.
-  if (fractions.is_list) {
-    fractions.sql.clear();
-    for (const double value : fractions.values) fractions.sql += text("{},", value);
-  }
+  // Unlike to_sql, this abridges no list, since the name must tell any two calls apart.
+  fractions.sql = to_text(given);
   call.args.pop_back();
   return fractions;
 }

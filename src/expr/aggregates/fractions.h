@@ -10,7 +10,7 @@ namespace riffle {
 /// Which quantiles a call asks for: one, or a list of them.
 struct Fractions {
   /// Removes them from `call`, whose second and last argument they are.
-  static Fractions take_from(Call& call);
+  static Fractions take_from(Call& call, double lowest = 0);
 
   Type result_type(const Type& element) const { return is_list ? Type::list(element) : element; }
   /// The result for `groups`, given a quantile for each group and fraction, group after group.

@@ -19,30 +19,19 @@ enum class Method : uint8_t { Discrete, Continuous };
 /// Finds values by their rank within a stretch of a flat column that has no NULL.
 class Selector {
  public:
-  explicit Selector(const Column& values)
-      : values_(values), entries_(Buffer::of<Entry>(values.size())) {
-    auto* entries = entries_.data<Entry>();
-    for (uint32_t row = 0; row < values.size(); ++row) entries[row] = {.word = 0, .row = row};
-    if (values.type().is_nested()) return;
-    words_decide_ = true;
-    visit_cell(values.type(), [&]<class T>() {
-      for (size_t row = 0; row < values.size(); ++row) {
-        entries[row].word = word_of(values.cells<T>()[row]);
-      }
-    });
-  }
+  explicit Selector(const Column& values) : values_(values) {}
 
   /// The rows of the values of `rank` in `list`, and of rank + 1 if that is wanted too.
   std::pair<uint32_t, uint32_t> select(ListRef list, size_t rank, bool wants_next) {
-    Entry* begin = entries_.data<Entry>() + list.offset;
-    Entry* end = begin + list.size;
-    const auto less = [this](const Entry& a, const Entry& b) {
-      if (a.word != b.word || words_decide_) return a.word < b.word;
-      return compare(values_, a.row, values_, b.row, {}) < 0;
-    };
-    Entry* found = begin + rank;
-    std::nth_element(begin, found, end, less);
-    return {found->row, (wants_next ? std::min_element(found + 1, end, less) : found)->row};
+    const size_t last = rank + (wants_next ? 1 : 0);
+    size_t below = 0;
+    if (list.size >= many_values) below = gather(list, 1, likely_words(list, rank));
+    if (list.size < many_values || rank < below || last >= below + entries_.size()) {
+      below = gather(list, 1, any_words);
+    }
+    Entry* found = place(rank - below);
+    Entry* end = entries_.data() + entries_.size();
+    return {found->row, (wants_next ? std::min_element(found + 1, end, Less{*this}) : found)->row};
   }
 
  private:
@@ -51,10 +40,62 @@ class Selector {
     uint32_t row;
   };
 
+  struct Less {
+    const Selector& selector;
+
+    bool operator()(const Entry& a, const Entry& b) const {
+      if (a.word != b.word || selector.words_decide_) return a.word < b.word;
+      return compare(selector.values_, a.row, selector.values_, b.row, {}) < 0;
+    }
+  };
+
+  using Limits = std::numeric_limits<int64_t>;
+  static constexpr Range<int64_t> any_words = {Limits::min(), Limits::max()};
+  static constexpr size_t many_values = 4096;
+
+  Entry* place(size_t rank) {
+    Entry* begin = entries_.data();
+    std::nth_element(begin, begin + rank, begin + entries_.size(), Less{*this});
+    return begin + rank;
+  }
+
+  /// A narrow range of words that, to judge by a sample, holds the value of `rank`.
+  Range<int64_t> likely_words(ListRef list, size_t rank) {
+    const auto stride = static_cast<size_t>(std::cbrt(list.size));
+    gather(list, stride, any_words);
+    const size_t centre = rank / stride;
+    const auto margin = static_cast<size_t>(2 * std::sqrt(entries_.size()));
+    return {centre > margin ? place(centre - margin)->word : any_words.min,
+            centre + margin < entries_.size() ? place(centre + margin)->word : any_words.max};
+  }
+
+  /// Makes an entry of every `stride`-th value whose word is in `range`, and counts those below.
+  size_t gather(ListRef list, size_t stride, Range<int64_t> range) {
+    entries_.clear();
+    size_t below = 0;
+    const auto pass = [&](const auto& word_at) {
+      const uint64_t width = static_cast<uint64_t>(range.max) - static_cast<uint64_t>(range.min);
+      for (size_t row = list.offset; row < list.offset + list.size; row += stride) {
+        const int64_t word = word_at(row);
+        below += word < range.min ? 1 : 0;
+        if (static_cast<uint64_t>(word) - static_cast<uint64_t>(range.min) > width) continue;
+        *entries_.extend(1) = {.word = word, .row = static_cast<uint32_t>(row)};
+      }
+    };
+    if (values_.type().is_nested()) {
+      words_decide_ = false;
+      pass([](size_t /*row*/) { return 0; });
+    } else {
+      visit_cell(values_.type(), [&]<class T>() {
+        pass([this, cells = values_.cells<T>()](size_t row) { return word_of(cells[row]); });
+      });
+    }
+    return below;
+  }
+
   /// Words order as their cells do, but may tie where these do not.
   template <class T>
   int64_t word_of(const T& cell) {
-    using Limits = std::numeric_limits<int64_t>;
     if constexpr (std::is_same_v<T, StringRef>) {
       words_decide_ = false;
       return cell.prefix();
@@ -72,8 +113,8 @@ class Selector {
   }
 
   const Column& values_;
-  Buffer entries_;
-  bool words_decide_ = false;
+  GrowingArray<Entry> entries_;
+  bool words_decide_ = true;
 };
 
 Int128 part_way(Int128 low, Int128 high, double share, double rounding) {
@@ -116,6 +157,8 @@ Column interpolated(const Column& low, const Column& high, const double* shares,
 
 /// The rank, from 0, of a quantile among `count` values. It may lie between two of them.
 double rank_of(double fraction, double count, Method method) {
+  // A negative fraction counts from the greatest value, for WITHIN GROUP (ORDER BY x DESC).
+  if (fraction < 0) return count - 1 - rank_of(-fraction, count, method);
   if (method == Method::Continuous) return (count - 1) * fraction;
   // In binary, 0.07 * 100 comes out just above 7.
   constexpr double slack = 1 - 4 * std::numeric_limits<double>::epsilon();
@@ -178,7 +221,7 @@ BoundAggregate bind_median(Call& call) {
 
 template <Method method>
 BoundAggregate bind_quantile(Call& call) {
-  return make_quantile(call, Fractions::take_from(call), method);
+  return make_quantile(call, Fractions::take_from(call, -1), method);
 }
 
 constexpr auto functions = std::to_array<AggregateFunction>({

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "columns/hashing.h"
+#include "columns/word_sort.h"
 #include "expr/aggregates/fold.h"
 #include "expr/aggregates/fractions.h"
 #include "expr/aggregates/registry.h"
@@ -159,7 +160,10 @@ class Digest {
 
   /// Returns the total weight. The order of the centroids is no part of the state.
   double sort() const {
-    std::ranges::sort(centroids(), {}, &Centroid::mean);
+    if (size_ == capacity) presort();
+    if (!std::ranges::is_sorted(centroids(), {}, &Centroid::mean)) {
+      std::ranges::sort(centroids(), {}, &Centroid::mean);
+    }
     double total = 0;
     for (const Centroid& centroid : centroids()) total += centroid.weight;
     return total;
@@ -184,6 +188,19 @@ class Digest {
   /// A centroid at fraction q may have this times sqrt(q * (1 - q)) of the weight, which leaves
   /// at most 2 * pi / coarseness of them.
   static constexpr double coarseness = 0.02;
+
+  /// Sorts by all but the lowest bits of the means, which make way for the centroids' positions.
+  void presort() const {
+    const Buffer words = Buffer::of<uint64_t>(2 * capacity);
+    auto* keys = words.data<uint64_t>();
+    const std::vector<Centroid> unsorted(centroids().begin(), centroids().end());
+    for (size_t i = 0; i < capacity; ++i) {
+      const auto bits = std::bit_cast<uint64_t>(unsorted[i].mean);
+      keys[i] = (bits >> 63 != 0 ? ~bits : bits | uint64_t{1} << 63) / capacity * capacity + i;
+    }
+    sort_words(keys, keys + capacity, capacity);
+    for (size_t i = 0; i < capacity; ++i) centroids()[i] = unsorted[keys[i] % capacity];
+  }
 
   void compress() {
     const double total = sort();

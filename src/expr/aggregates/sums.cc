@@ -1,6 +1,7 @@
 // Counts, sums, averages and variances.
 
 #include <cmath>
+#include <numeric>
 
 #include "base/error.h"
 #include "expr/aggregates/fold.h"
@@ -24,12 +25,14 @@ T checked_sum(T a, T b) {
 struct Count {
   int64_t count;
 
-  static void count_rows(Count* states, const uint32_t* groups, size_t rows) {
+  static void count_rows(Count* states, const uint32_t* groups, const uint8_t* valid, size_t rows) {
     if (groups == nullptr) {
-      states->count += static_cast<int64_t>(rows);
-      return;
+      states->count += valid == nullptr ? rows : std::accumulate(valid, valid + rows, size_t{0});
+    } else if (valid == nullptr) {
+      for (size_t row = 0; row < rows; ++row) ++states[groups[row]].count;
+    } else {
+      for (size_t row = 0; row < rows; ++row) states[groups[row]].count += valid[row];
     }
-    for (size_t row = 0; row < rows; ++row) ++states[groups[row]].count;
   }
   void merge(const Count& other) { count += other.count; }
 };
