@@ -7,6 +7,7 @@
 #include "plan/joins.h"
 #include "plan/known_bounds.h"
 #include "plan/predicates.h"
+#include "plan/properties.h"
 #include "plan/selectivity.h"
 
 namespace riffle {
@@ -31,18 +32,25 @@ double distinct_by_size(const Snapshot& table, const StoredColumn& stored) {
   return bytes == 0 ? most_rows : std::exp2(std::clamp(bits, 1.0, 64.0));
 }
 
+std::optional<Domain::Range> range_within(const Bounds& bounds) {
+  if (!bounds.min || !bounds.max) return std::nullopt;
+  const std::optional<double> min = position_on_line(*bounds.min);
+  const std::optional<double> max = position_on_line(*bounds.max);
+  if (!min || !max || *min > *max) return std::nullopt;
+  return Domain::Range{.min = *min, .max = *max};
+}
+
 Domain stored_domain(const Scan& scan, ColumnId id) {
   const Snapshot& table = *scan.table;
   const StoredColumn& stored = stored_column(scan, id);
   Domain domain = all_different(std::max(static_cast<double>(table.rows()), 1.0));
+  domain.source = &scan;
   if (stored.is_address() || table.groups().empty()) return domain;
-  const Bounds bounds = stored_bounds(table, stored);
-  const std::optional<double> min = bounds.min ? position_on_line(*bounds.min) : std::nullopt;
-  const std::optional<double> max = bounds.max ? position_on_line(*bounds.max) : std::nullopt;
-  if (min && max && *min <= *max) domain.range = {.min = *min, .max = *max};
+  domain.range = range_within(stored_bounds(table, stored));
   const bool is_counted = domain.range && !stored.column.type.is_floating();
-  domain.distinct =
-      std::min(domain.distinct, is_counted ? *max - *min + 1 : distinct_by_size(table, stored));
+  const double values =
+      is_counted ? domain.range->max - domain.range->min + 1 : distinct_by_size(table, stored);
+  domain.distinct = std::min(domain.distinct, values);
   return domain;
 }
 
@@ -52,6 +60,7 @@ Domain combined(const Expr& expr, const std::function<Domain(ColumnId)>& domain_
   Domain result;
   for (const ColumnId id : columns_of(expr)) {
     const Domain part = domain_of(id);
+    result.source = part.source;
     result.table_rows = std::max(result.table_rows, part.table_rows);
     result.distinct = std::min(result.distinct * part.distinct, result.table_rows);
   }
@@ -66,7 +75,12 @@ Domain shared_domain(const Domain& a, const Domain& b) {
   // other's. So the smaller count is the better one, for the range that it covers.
   Domain shared = a.distinct <= b.distinct ? a : b;
   shared.table_rows = std::min(a.table_rows, b.table_rows);
-  if (!a.range || !b.range) return shared;
+  if (!a.range || !b.range) {
+    // A count well below the rows of its table rests on more than those.
+    const Domain& larger = a.distinct <= b.distinct ? b : a;
+    if (larger.distinct < larger.table_rows / 2) shared.distinct = larger.distinct;
+    return shared;
+  }
   const Domain::Range both{.min = std::min(a.range->min, b.range->min),
                            .max = std::max(a.range->max, b.range->max)};
   const double widening = (both.max - both.min + 1) / (shared.range->max - shared.range->min + 1);
@@ -120,18 +134,31 @@ double Estimator::selectivity(const Exprs& conjuncts, std::span<const Plan> inpu
 }
 
 double Estimator::matched_share(const PlanNode& join, size_t side) {
-  return std::min(join_selectivity(join) * rows(join.inputs[1 - side]), 1.0);
+  double matches = join_selectivity(join) * rows(join.inputs[1 - side]);
+  if (matches_at_most_once(join, 1 - side)) {
+    // The other side has a row for each value, so it is overestimated as much as they are.
+    for (const Join::Key& key : equalities_of(join)) {
+      const Domain other = domain(*side_of(key, 1 - side), join.inputs);
+      const Domain shared = shared_domain(domain(*side_of(key, side), join.inputs), other);
+      matches *= std::min(shared.distinct / other.distinct, 1.0);
+    }
+  }
+  return std::min(matches, 1.0);
 }
 
 double Estimator::join_selectivity(const PlanNode& node) {
-  std::vector<Domain> keys;
+  std::map<std::pair<const Scan*, const Scan*>, std::vector<Domain>> keys_by_tables;
   for (const Join::Key& key : equalities_of(node)) {
-    keys.push_back(shared_domain(domain(*key.left, node.inputs), domain(*key.right, node.inputs)));
+    const Domain left = domain(*key.left, node.inputs);
+    const Domain right = domain(*key.right, node.inputs);
+    keys_by_tables[{left.source, right.source}].push_back(shared_domain(left, right));
   }
   const JoinSides sides(node);
   Exprs others = conditions_of(*node.as<Join>());
   std::erase_if(others, [&](const ExprPtr& other) { return sides.as_key(*other).has_value(); });
-  return selectivity(others, node.inputs) / key_combinations(keys);
+  double share = selectivity(others, node.inputs);
+  for (const auto& [tables, keys] : keys_by_tables) share /= key_combinations(keys);
+  return share;
 }
 
 double Estimator::join_rows(const PlanNode& node) {
@@ -217,7 +244,8 @@ Domain Estimator::derive_domain(const Plan& plan, ColumnId id) {
     }
   }
   if (const auto input = input_with(id, node)) return column_domain(node.inputs[*input], id);
-  Domain computed = all_different(rows(plan));
+  // An aggregate draws from more values than it has groups.
+  Domain computed = all_different(std::max(rows(plan), rows(node.inputs[0])));
   if (node.output[position].type.id() == TypeId::Boolean) computed.distinct = 2;
   return computed;
 }

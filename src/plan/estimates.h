@@ -22,6 +22,8 @@ struct Domain {
   /// The rows of the table that the values come from.
   double table_rows = 1;
   std::optional<Range> range;
+  /// Tells the columns of one scan from those of another.
+  const Scan* source = nullptr;
 };
 
 /// The domain that the two sides of an equality share.

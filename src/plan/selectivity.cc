@@ -12,6 +12,7 @@ namespace {
 
 // The shares of rows that pass where statistics do not tell.
 constexpr double null_share = 0.05;
+constexpr double computed_value_share = 0.02;
 constexpr double unknown_test_share = 0.1;
 constexpr double unbounded_comparison_share = 0.15;
 constexpr double two_column_comparison_share = 0.5;
@@ -45,10 +46,18 @@ std::optional<Stretch> stretch_of(const Expr& predicate, const DomainOf& domain_
   return Stretch{.from = includes ? below : through, .least = least};
 }
 
+/// The share of rows in which `expr` has one given value.
+double value_share(const Expr& expr, const DomainOf& domain_of) {
+  const double share = 1 / domain_of(expr).distinct;
+  // The functions that filters test mostly sort values into a few classes.
+  const bool keeps_values = expr.kind == ExprKind::Column || is_call(expr, "CAST");
+  return keeps_values ? share : std::max(share, computed_value_share);
+}
+
 double share_of(const Expr& predicate, const DomainOf& domain_of) {
   const Exprs& args = predicate.args;
   if (predicate.kind == ExprKind::Constant) return predicate.value == Value::boolean(true) ? 1 : 0;
-  if (predicate.kind == ExprKind::Column) return 1 / domain_of(predicate).distinct;
+  if (predicate.kind == ExprKind::Column) return value_share(predicate, domain_of);
   if (predicate.kind == ExprKind::And) return selectivity_of(args, domain_of);
   if (predicate.kind == ExprKind::Or) {
     double missed = 1;
@@ -56,7 +65,7 @@ double share_of(const Expr& predicate, const DomainOf& domain_of) {
     return 1 - missed;
   }
   const auto equal_share = [&](const ExprPtr& a, const ExprPtr& b) {
-    if (is_constant(b)) return 1 / domain_of(*a).distinct;
+    if (is_constant(b)) return value_share(*a, domain_of);
     return 1 / shared_domain(domain_of(*a), domain_of(*b)).distinct;
   };
   if (const auto equality = as_equality(predicate)) {
@@ -69,7 +78,7 @@ double share_of(const Expr& predicate, const DomainOf& domain_of) {
   if (is_call(predicate, "IS NULL")) return null_share;
   if (is_call(predicate, "IN")) {
     const auto listed = static_cast<double>(args[1]->value.parts().size());
-    return std::min(listed / domain_of(*args[0]).distinct, 1.0);
+    return std::min(listed * value_share(*args[0], domain_of), 1.0);
   }
   if (!comparison_of(predicate)) return unknown_test_share;
   return is_constant(args[1]) ? unbounded_comparison_share : two_column_comparison_share;
