@@ -57,7 +57,7 @@ std::vector<std::string> explain_run(const Plan& plan, const Query& query) {
   std::vector<std::string> lines = explain(plan, [&](const PlanNode& node) {
     std::vector<std::string> remarks;
     for (const OperatorProfile& op : query.profile().operators) {
-      if (op.node != &node || op.type == "result") continue;
+      if (op.node != &node || op.type == "result" || op.type == "split") continue;
       remarks.push_back(text("{}: {} rows in, {} out, {:.1f} ms", op.type, op.rows_in.load(),
                              op.rows_out.load(), millis(op.micros)));
     }

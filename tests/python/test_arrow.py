@@ -105,10 +105,3 @@ def test_no_bitmap_without_nulls():
 def test_data_without_a_sql_value(array, message):
     with pytest.raises(riffle.UserError, match=message):
         returned(array)
-
-
-def test_over_two_gigabytes_in_a_batch_is_an_error():
-    db = riffle.connect()
-    db.register("t", pa.table({"v": pa.DictionaryArray.from_arrays([0] * 300, ["x" * 2**23])}))
-    with pytest.raises(riffle.ResourceError, match=r'"v".*2 GB'):
-        db.sql("FROM t").to_arrow()

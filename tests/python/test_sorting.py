@@ -219,3 +219,19 @@ def test_a_full_disk_stops_a_spill(tmp_path):
     done = run(RIFFLE, "--memory-limit", "8MB", query, preexec_fn=shrink_disk)
     assert done.returncode == 1
     assert b"cannot spill to the temp_directory" in done.stderr
+
+
+def test_long_coded_strings_stream_in_a_small_budget(tmp_path):
+    strings = pa.array(["a" * 20_000, "b" * 20_000]).take(np.arange(3000) % 2)
+    db = riffle.connect(memory_limit="16MB")
+    result = db.sql(f"FROM '{write(tmp_path / 'long.parquet', {'s': strings})}' ORDER BY s DESC")
+    assert result.to_arrow()["s"].combine_chunks().equals(strings.sort("descending"))
+
+
+def test_a_merge_of_many_overlapping_files(tmp_path):
+    for index in range(200):
+        write(tmp_path / f"{index}.parquet", {"k": np.arange(40) * 200 + index}, row_group_size=10)
+    for clause, expected in [("", range(8000)), ("LIMIT 3000 OFFSET 7", range(7, 3007))]:
+        result = riffle.connect().sql(f"FROM '{tmp_path}' ORDER BY k {clause}")
+        assert result.to_arrow()["k"].to_pylist() == list(expected)
+        assert "merge" in operators(result)

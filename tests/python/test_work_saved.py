@@ -149,3 +149,29 @@ def test_many_files_need_few_descriptors_and_no_more_memory(many_files, tmp_path
         return json.loads((tmp_path / "p").read_text())["peak_memory_bytes"]
 
     assert peak_memory("*.parquet") < 2 * peak_memory("0[01]*.parquet")
+
+
+def test_a_sample_fetches_late(tmp_path):
+    path = write(tmp_path / "t.parquet", {"a": range(1000), "b": range(1000)})
+    result = riffle.connect().sql(f"FROM '{path}' ORDER BY random() LIMIT 5")
+    assert [a - b for a, b in result.fetchall()] == [0] * 5
+    assert [op["rows_in"] for op in result.profile()["operators"] if op["type"] == "fetch"] == [5]
+
+
+def test_a_whole_struct_skips_pages(tmp_path):
+    kinds = [None, {"n": None, "inner": None}, {"n": None, "inner": {"s": "x", "l": [1]}}]
+    structs = [kinds[k % 5] if k % 5 < 3 else {"n": k, "inner": None} for k in range(50_000)]
+    path = write(
+        tmp_path / "t.parquet",
+        {"k": range(50_000), "whole": structs, "flat": [s and {"n": s["n"]} for s in structs]},
+        data_page_size=2000,
+        use_dictionary=False,
+        write_page_index=True,
+    )
+    db = riffle.connect()
+    everything = db.sql(f"SELECT k, flat FROM '{path}'")
+    expected = everything.fetchall()[:-8:-1]
+    last = db.sql(f"SELECT k, flat FROM '{path}' ORDER BY k DESC LIMIT 7")
+    assert last.fetchall() == expected
+    assert last.profile()["bytes_decompressed"] < everything.profile()["bytes_decompressed"] / 10
+    assert db.sql(f"SELECT whole FROM '{path}'").to_arrow()["whole"].to_pylist() == structs

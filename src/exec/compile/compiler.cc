@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "exec/compile/carried.h"
 #include "exec/join/join_filter.h"
 #include "exec/layout.h"
 #include "exec/operators/fetch.h"
 #include "exec/operators/limit.h"
+#include "exec/operators/splitter.h"
 #include "exec/operators/top_n.h"
 #include "exec/operators/transforms.h"
 #include "exec/scan/scan.h"
@@ -22,7 +24,10 @@ bool keeps_no_row(const PlanNode& node) {
 }  // namespace
 
 std::vector<Pipeline> Compiler::compile(const PlanNode& root, const Profiled<Sink>& result) {
-  run_into(root, result, PieceOrder::Kept);
+  Pipeline last = open(root, PieceOrder::Kept);
+  last.add({make_splitter(context_), &profile_.add("split", root)});
+  last.sink = result;
+  add(std::move(last));
   return std::move(pipelines_);
 }
 
@@ -91,29 +96,22 @@ Pipeline Compiler::open(const Project& project, const PlanNode& node, PieceOrder
 }
 
 Pipeline Compiler::open(const Sort& sort, const PlanNode& node, PieceOrder /*order*/) {
-  const Layout input(node.inputs[0]->output);
-  Exprs carried;
-  const auto carry = [&](const ExprPtr& expr) {
-    const ExprPtr resolved = input.resolve(expr);
-    const auto is_same = [&](const ExprPtr& other) { return equivalent(*other, *resolved); };
-    const auto position =
-        static_cast<size_t>(std::ranges::find_if(carried, is_same) - carried.begin());
-    if (position == carried.size()) carried.push_back(resolved);
-    return position;
-  };
+  Carried carried(node.inputs[0]->output);
   std::vector<size_t> output;
-  for (const PlanColumn& column : node.output) output.push_back(carry(column.reference()));
+  for (const PlanColumn& column : node.output)
+    output.push_back(carried.position(column.reference()));
   Ordering ordering;
-  for (const OrderKey& key : sort.keys) ordering.push_back({carry(key.expr), key.direction});
+  for (const OrderKey& key : sort.keys)
+    ordering.push_back({carried.position(key.expr), key.direction});
 
   const auto cut_off = std::make_shared<CutOff>(ordering);
   if (sort.cut_off) cut_offs_[*sort.cut_off] = cut_off;
   const auto merge = std::make_shared<Frontier>(ordering, std::move(output), cut_off, context_);
   std::shared_ptr<Sink> sink;
   if (sort.window.limit) {
-    sink = std::make_shared<TopN>(carried, ordering, sort.window, cut_off, merge, context_);
+    sink = std::make_shared<TopN>(carried.exprs(), ordering, sort.window, cut_off, merge, context_);
   } else {
-    sink = std::make_shared<Sorter>(carried, ordering, sort.window, merge, context_);
+    sink = std::make_shared<Sorter>(carried.exprs(), ordering, sort.window, merge, context_);
   }
   OperatorProfile& profile = profile_.add(sort.window.limit ? "top_n" : "sort", node);
   profile.emits_all_rows = !sort.window.limit;

@@ -1,6 +1,7 @@
 #include "exec/operators/frontier.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "exec/operators/spilled_run.h"
@@ -42,6 +43,14 @@ Pulled Frontier::pull(size_t lane, Waker& waker) {
     return Blocked{Wait::Input};
   }
   if (!unopened_.empty() && cut_off_->excludes(unopened_.front().bound)) unopened_.clear();
+  // Counting visits every run, so among many runs it is done only now and then.
+  constexpr size_t runs_per_open = 32;
+  if (opens_since_count_ < runs_.count() / runs_per_open && may_open() && !should_spill()) {
+    ++opens_since_count_;
+    open(pop_best(), lane, lock);
+    return Worked{};
+  }
+  if (std::exchange(opens_since_count_, 0) > 0) enforce_limit();
   const Key* bound = frontier();
   const size_t ready = bound != nullptr ? runs_.count_before(*bound) : runs_.rows();
   if (left_.limit == 0 || (ready == 0 && bound == nullptr)) {
@@ -98,7 +107,7 @@ void Frontier::open(Unit unit, size_t lane, Lock& lock) {
   constexpr size_t most_ahead_per_lane = 4;
   read_ahead_ = std::min(read_ahead_ + 1, most_ahead_per_lane * context_.lanes());
   insert(std::move(opened));
-  enforce_limit();
+  if (opens_since_count_ == 0) enforce_limit();
   waiting_.wake_all();
 }
 
@@ -110,6 +119,8 @@ Pulled Frontier::emit_slice(size_t ready, size_t lane, Lock& lock) {
   // An exact cut takes longer to find, and only the last slice needs one.
   const size_t fewest = most == ready || most == left_.limit ? most : most - most / 2;
   std::vector<SortedRun> runs = runs_.take_best(fewest, most, frontier());
+  // Rows that were left behind must not wait for more units to open.
+  if (most < ready) opens_since_count_ = std::numeric_limits<size_t>::max();
   for (const SortedRun& run : runs) {
     if (left_.limit) *left_.limit -= run.size();
   }

@@ -77,6 +77,7 @@ class Frontier : public Source {
   size_t read_ahead_ = 1;
   OpenRuns runs_;
   size_t runs_since_spill_ = 0;
+  size_t opens_since_count_ = 0;
   /// How many rows are worth a slice. Doubles, so that the first rows leave at once.
   size_t slice_rows_ = 1;
   uint64_t next_sequence_ = 0;

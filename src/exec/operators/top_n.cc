@@ -13,6 +13,14 @@ TopN::TopN(Exprs carried, Ordering ordering, RowWindow window, std::shared_ptr<C
       wanted_(window.end().value()),
       cut_off_(std::move(cut_off)) {}
 
+bool TopN::has_room(size_t /*lane*/, Waker& waker) {
+  // The trim will bring a tighter cut-off, which most of these rows would fail.
+  const std::scoped_lock lock(mutex_);
+  if (!is_trimming_ || kept_rows_ <= wanted_ / 4) return true;
+  waiting_for_trim_.add(waker);
+  return false;
+}
+
 void TopN::accept(size_t lane, Piece piece) {
   if (piece.batch.rows == 0) return;
   Batch rows = contenders(carry(lane, piece.batch));
@@ -32,6 +40,7 @@ void TopN::accept(size_t lane, Piece piece) {
     cut_off_->publish(best.key(best.size() - 1));
     lock.lock();
     is_trimming_ = false;
+    waiting_for_trim_.wake_all();
     keep(best.rows());
     if (kept_rows_ == wanted_) break;
   }

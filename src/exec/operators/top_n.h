@@ -14,6 +14,7 @@ class TopN : public Sorter {
   TopN(Exprs carried, Ordering ordering, RowWindow window, std::shared_ptr<CutOff> cut_off,
        std::shared_ptr<Frontier> output, QueryContext& context);
 
+  bool has_room(size_t lane, Waker& waker) override;
   void accept(size_t lane, Piece piece) override;
   void end() override;
 
@@ -31,6 +32,7 @@ class TopN : public Sorter {
   size_t kept_rows_ = 0;
   size_t kept_bytes_ = 0;
   bool is_trimming_ = false;
+  WaitList waiting_for_trim_;
   bool has_overflowed_ = false;
 };
 

@@ -25,7 +25,7 @@ Pulled OffsetSearch::step(size_t lane, Waker& waker) {
   }
   QueuedUnit next = queue_.pop();
   const ScanUnit& unit = next.unit;
-  if (unit.ranges.empty()) {
+  if (unit.ranges.empty() && !is_skipped_whole(unit)) {
     is_dividing_ = true;
     lock.unlock();
     std::vector<QueuedUnit> parts = work_.divide(unit);
@@ -46,6 +46,12 @@ Pulled OffsetSearch::step(size_t lane, Waker& waker) {
   }
   siblings_.wake_all();
   return Worked{};
+}
+
+bool OffsetSearch::is_skipped_whole(const ScanUnit& group) const {
+  return group.filters.empty() && within_offset_ == counted_.size() &&
+         group.rows() <= offset_ - rows_within_ &&
+         (queue_.empty() || compare(group.worst, queue_.best().best, ordering_) < 0);
 }
 
 bool OffsetSearch::advance() {

@@ -45,6 +45,8 @@ class OffsetSearch {
 
   /// Extends the run of units whose rows are within the offset. Returns false once it cannot grow.
   bool advance();
+  /// Whether the next row group can be counted without looking at its pages.
+  bool is_skipped_whole(const ScanUnit& group) const;
   void finish();
 
   const Ordering& ordering_;

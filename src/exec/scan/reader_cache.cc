@@ -25,7 +25,11 @@ void ReaderCache::put(GroupReaders readers) {
   }
   const std::scoped_lock lock(mutex_);
   idle_.push_front({.readers = std::move(readers), .bytes = bytes});
-  for (bytes_ += bytes; bytes_ > capacity_; idle_.pop_back()) bytes_ -= idle_.back().bytes;
+  bytes_ += bytes;
+  while (!idle_.empty() && (bytes_ > capacity_ || context_.should_spill(bytes_))) {
+    bytes_ -= idle_.back().bytes;
+    idle_.pop_back();
+  }
 }
 
 std::shared_ptr<void> ReaderCache::keep_while_held(const RowGroup& group) {

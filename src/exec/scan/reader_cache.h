@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "catalog/snapshot.h"
+#include "exec/query_context.h"
 
 namespace riffle {
 
@@ -30,7 +31,8 @@ struct GroupReaders {
 /// Keeps the readers of row groups that a scan will come back to, up to a size.
 class ReaderCache {
  public:
-  explicit ReaderCache(size_t capacity) : capacity_(capacity) {}
+  /// It also lets go of readers when the query is short of memory.
+  ReaderCache(size_t capacity, const QueryContext& context) : capacity_(capacity), context_(context) {}
 
   /// Readers that an earlier visit left, or else none that are open.
   GroupReaders take(const RowGroup& group);
@@ -48,6 +50,7 @@ class ReaderCache {
   void drop(const RowGroup* group);
 
   size_t capacity_;
+  const QueryContext& context_;
   std::mutex mutex_;
   /// The most recently used first.
   std::list<Idle> idle_;

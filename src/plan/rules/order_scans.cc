@@ -46,13 +46,26 @@ bool ends_in_merge(const Plan& plan) {
 
 Plan place_sort(PlanNode node, RuleContext& context);
 
+/// What computes `key` in the projection below `sort`, if nothing but this key uses it. The sort can
+/// then evaluate it even if it is volatile, as in ORDER BY random().
+ExprPtr taken_over(const Expr& key, const PlanNode& sort) {
+  if (key.kind != ExprKind::Column || position_of(key.column, sort.output)) return nullptr;
+  const auto reads_it = [&](const OrderKey& other) {
+    return std::ranges::binary_search(columns_of(*other.expr), key.column);
+  };
+  if (std::ranges::count_if(sort.as<Sort>()->keys, reads_it) > 1) return nullptr;
+  const PlanNode& project = *sort.inputs[0];
+  return project.as<Project>()->exprs[position_of(key.column, project.output).value()];
+}
+
 /// Swaps a sort with the projection below it. Null if that cannot be done or would not pay.
 Plan sort_before_projecting(const PlanNode& node, RuleContext& context) {
   Sort sort = *node.as<Sort>();
   PlanNode project = *node.inputs[0];
   const Descent descent(project, 0);
   for (OrderKey& key : sort.keys) {
-    key.expr = descent.below(key.expr);
+    ExprPtr below = descent.below(key.expr);
+    key.expr = below ? std::move(below) : taken_over(*key.expr, node);
     if (!key.expr) return nullptr;
   }
   // A full sort would carry a projection's inputs, which may be much wider than its results.

@@ -26,7 +26,7 @@ DataPage::DataPage(const Leaf& leaf, FileHandle& file, Extent extent, Codec code
                    double share)
     : leaf_(leaf),
       page_(file, extent, codec, share),
-      presence_(checked(page_, rows), leaf.present_level) {
+      presence_(checked(page_, rows), leaf.present_level, leaf.present_level) {
   if (presence_.value_count() > 0) open_values();
 }
 

@@ -23,8 +23,6 @@
 namespace riffle {
 namespace {
 
-constexpr int64_t batch_rows = 4096;
-
 template <class T>
 T value_of(arrow::Result<T> result) {
   PARQUET_THROW_NOT_OK(result.status());
@@ -176,8 +174,14 @@ Column as_declared(const Column& imported, const Type& type) {
 
 class NestedReader final : public ColumnReader {
  public:
-  NestedReader(const Footer& footer, const NestedField& field, size_t group, Counters& counters)
-      : footer_(footer), field_(field), group_(group), file_(footer.file, counters) {}
+  NestedReader(const Footer& footer, const NestedField& field, size_t group, uint64_t page_bytes,
+               Counters& counters)
+      : footer_(footer), field_(field), group_(group), file_(footer.file, counters) {
+    constexpr uint64_t batch_bytes = 1 << 20;
+    constexpr uint64_t most_rows = 4096;
+    const uint64_t row_bytes = 1 + page_bytes / std::max<uint64_t>(footer.group_rows[group], 1);
+    properties_.set_batch_size(static_cast<int64_t>(std::clamp<uint64_t>(batch_bytes / row_bytes, 1, most_rows)));
+  }
 
   Column read(const RowSelection& rows) override {
     try {
@@ -213,10 +217,10 @@ class NestedReader final : public ColumnReader {
     file->Open(std::make_unique<CountedFile>(file_, footer_));
 #if ARROW_VERSION_MAJOR >= 23
     reader_ = value_of(parquet::arrow::FileReader::Make(
-        arrow::default_memory_pool(), std::move(file), arrow_reader_properties()));
+        arrow::default_memory_pool(), std::move(file), properties_));
 #else
     PARQUET_THROW_NOT_OK(parquet::arrow::FileReader::Make(
-        arrow::default_memory_pool(), std::move(file), arrow_reader_properties(), &reader_));
+        arrow::default_memory_pool(), std::move(file), properties_, &reader_));
 #endif
     batches_ = value_of(reader_->GetRecordBatchReader({static_cast<int>(group_)}, field_.leaves));
   }
@@ -262,6 +266,7 @@ class NestedReader final : public ColumnReader {
   const NestedField& field_;
   size_t group_;
   FileHandle file_;
+  parquet::ArrowReaderProperties properties_ = arrow_reader_properties();
   std::unique_ptr<parquet::arrow::FileReader> reader_;
   std::unique_ptr<arrow::RecordBatchReader> batches_;
   uint64_t next_row_ = 0;
@@ -289,7 +294,7 @@ class NestedColumn final : public UnpagedColumn {
 
   uint64_t page_bytes(size_t group) const override { return page_bytes_[group]; }
   std::unique_ptr<ColumnReader> open(size_t group, Counters& counters) const override {
-    return std::make_unique<NestedReader>(footer_, field_, group, counters);
+    return std::make_unique<NestedReader>(footer_, field_, group, page_bytes(group), counters);
   }
 
  private:
@@ -303,7 +308,6 @@ class NestedColumn final : public UnpagedColumn {
 parquet::ArrowReaderProperties arrow_reader_properties() {
   parquet::ArrowReaderProperties properties(/*use_threads=*/false);
   properties.set_pre_buffer(false);
-  properties.set_batch_size(batch_rows);
   properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
   return properties;
 }

@@ -14,6 +14,7 @@
 #include "storage/parquet/leaf.h"
 #include "storage/parquet/malformed.h"
 #include "storage/parquet/nested_column.h"
+#include "storage/parquet/struct_column.h"
 #include "storage/unpaged_column.h"
 
 namespace riffle {
@@ -25,6 +26,8 @@ using parquet::arrow::SchemaField;
 struct Node {
   /// The numbers of the leaves at or below it, which are consecutive.
   int first_leaf = 0;
+  /// The definition level from which on it is not NULL.
+  uint32_t level = 0;
   int end_leaf = 0;
   /// A struct's fields.
   std::vector<Node> children;
@@ -43,7 +46,7 @@ class SchemaReader {
     schema.reserve(fields.size());
     nodes.reserve(fields.size());
     for (const SchemaField& field : fields) {
-      Node& node = nodes.emplace_back(Node{.first_leaf = next_leaf_});
+      Node& node = nodes.emplace_back(Node{.first_leaf = next_leaf_, .level = static_cast<uint32_t>(field.level_info.def_level)});
       schema.push_back(
           {.name = names.add(field.field->name()), .type = read_type(field, node.children, depth)});
       node.end_leaf = next_leaf_;
@@ -108,11 +111,35 @@ class OpenedFile final : public ParquetFile {
       type = &type->fields()[*position].type;
     }
     const std::scoped_lock lock(mutex_);
-    if (!node->column) node->column = make_column(*node, *type, path);
-    return node->column;
+    return column_of(*node, *type, path);
   }
 
  private:
+  std::shared_ptr<const FileColumn> column_of(const Node& node, const Type& type,
+                                              const ColumnPath& path) const {
+    if (!node.column) node.column = make_column(node, type, path);
+    return node.column;
+  }
+
+  /// Null unless it has a flat field, whose levels can say where the struct is NULL.
+  std::shared_ptr<const FileColumn> make_struct(const Node& node, const Type& type,
+                                                ColumnPath path) const {
+    const auto flat = std::ranges::find_if(type.fields(), [](const Field& field) {
+      return !field.type.is_nested() && field.type.id() != TypeId::Null;
+    });
+    if (flat == type.fields().end()) return nullptr;
+    StructField whole{.name = join(path, "."),
+                      .type = type,
+                      .leaf = node.children[flat - type.fields().begin()].first_leaf,
+                      .level = node.level};
+    path.emplace_back();
+    for (const Field& field : type.fields()) {
+      path.back() = field.name;
+      whole.fields.push_back(column_of(node.children[whole.fields.size()], field.type, path));
+    }
+    return struct_column(footer_, std::move(whole));
+  }
+
   std::shared_ptr<const FileColumn> make_column(const Node& node, const Type& type,
                                                 const ColumnPath& path) const {
     if (type.id() == TypeId::Null || node.first_leaf == node.end_leaf) {
@@ -121,6 +148,9 @@ class OpenedFile final : public ParquetFile {
     const std::string name = join(path, ".");
     try {
       if (!type.is_nested()) return flat_column(footer_, node.first_leaf, name);
+      if (type.id() == TypeId::Struct) {
+        if (auto column = make_struct(node, type, path)) return column;
+      }
       NestedField field{.name = name, .type = type, .depth = path.size() - 1};
       for (int leaf = node.first_leaf; leaf < node.end_leaf; ++leaf) field.leaves.push_back(leaf);
       return nested_column(footer_, std::move(field));

@@ -28,8 +28,9 @@ unsigned level_width(uint32_t present_level) {
 
 }  // namespace
 
-Presence::Presence(Page& page, uint32_t present_level) : value_count_(page.header().values) {
-  if (present_level == 0) return;
+Presence::Presence(Page& page, uint32_t present_level, uint32_t least_level)
+    : least_level_(least_level), value_count_(page.header().values) {
+  if (least_level == 0) return;
   const PageHeader& header = page.header();
   const uint8_t* body = page.body().data();
   if (header.kind == PageKind::DataV2) {
@@ -62,7 +63,7 @@ void Presence::decode_runs(Bytes levels, uint32_t present_level) {
     const uint32_t count = std::min(block_rows, rows - first);
     runs.read({.first = first, .count = count}, block.data());
     expect(largest(block.data(), count) <= present_level, bad_level);
-    compare_to_constant(block.data(), count, Comparison::Equal, present_level,
+    compare_to_constant(block.data(), count, Comparison::GreaterEqual, least_level_,
                         validity_.data() + first);
   }
 }
@@ -78,7 +79,7 @@ void Presence::decode_legacy_bits(Bytes levels, uint32_t present_level) {
       level = level << 1 | (levels[bit / 8] >> (7 - (bit % 8)) & 1U);
     }
     expect(level <= present_level, bad_level);
-    valid = level == present_level ? 1 : 0;
+    valid = level >= least_level_ ? 1 : 0;
   }
 }
 

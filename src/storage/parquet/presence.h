@@ -23,7 +23,9 @@ struct PresentRows {
 /// Which rows of a data page have a value, from its definition levels.
 class Presence {
  public:
-  Presence(Page& page, uint32_t present_level);
+  /// A row counts as having a value from `least_level` on. Below `present_level`, the highest that
+  /// there is, that tells of a struct around the value.
+  Presence(Page& page, uint32_t present_level, uint32_t least_level);
 
   /// Where the levels end in the page's body.
   size_t values_start() const { return values_start_; }
@@ -38,6 +40,7 @@ class Presence {
   void decode_legacy_bits(Bytes levels, uint32_t present_level);
   uint32_t values_before(uint32_t row);
 
+  uint32_t least_level_;
   size_t values_start_ = 0;
   uint32_t value_count_;
   Buffer validity_;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "exec/pipeline.h"
+#include "exec/query_context.h"
+
+namespace riffle {
+
+/// Cuts up batches that would be large once written out. Coded or repeated strings can be many
+/// times larger then than they are in the engine.
+std::shared_ptr<Transform> make_splitter(const QueryContext& context);
+
+}  // namespace riffle
