@@ -164,7 +164,8 @@ void trailing_clauses(TokenStream& tokens, OpenCall& call) {
     call.clauses().filter = expression(tokens);
     tokens.close(")", opening);
   }
-  null_treatment(tokens, call);
+  // Without OVER after it, as in `lag(f(x) IGNORE NULLS)`, it belongs to the call around this one.
+  if (tokens.peek(2).is("OVER")) null_treatment(tokens, call);
   if ((tokens.peek(1).is("(") || tokens.at_name(1)) && tokens.accept("OVER")) {
     call.clauses().over = window(tokens);
   }

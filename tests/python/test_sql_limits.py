@@ -29,7 +29,28 @@ def subqueries(item, depth):
     return f"SELECT {item} AS a0 FROM (" * depth + "FROM t" + ")" * depth
 
 
+def cte_chain(body, length):
+    items = (f"c{n + 1} AS ({body.replace('@', f'c{n}')})" for n in range(length))
+    return f"WITH c0 AS (FROM t), {', '.join(items)} FROM c{length}"
+
+
+def view_chain(body, length):
+    views = (f"CREATE VIEW v{n + 1} AS {body.replace('@', f'v{n}')};" for n in range(length))
+    return f"CREATE VIEW v0 AS FROM t; {' '.join(views)} FROM v{length}"
+
+
+def joins(tables):
+    return "FROM t" + "".join(f" JOIN t AS t{n} USING (a0)" for n in range(1, tables))
+
+
 WITHIN = {
+    "joins": (joins(64), 1),
+    "unions": ("SELECT count(*) FROM (FROM t" + " UNION ALL FROM t" * 1999 + ")", 2000),
+    "intersections": ("FROM t" + " INTERSECT FROM t" * 80, 1),
+    "scalar_subqueries": ("SELECT " + "(SELECT " * 48 + "1" + " FROM t)" * 48, 1),
+    "sibling_subqueries": ("SELECT 0" + " + (FROM t)" * 240, 240),
+    "ctes": (cte_chain("SELECT max(a0) AS a0 FROM @", 80), 1),
+    "views": (view_chain("SELECT a0 + 1 AS a0 FROM @", 70), 71),
     "sum": ("SELECT a0" + " + a0" * 250 + " AS s FROM t WHERE s > 0 ORDER BY s LIMIT 1", 251),
     "calls": ("SELECT " + "abs(" * 250 + "a0" + ")" * 250 + " FROM t", 1),
     "cases": ("SELECT " + "CASE WHEN a0 = 1 THEN " * 240 + "7" + " END" * 240 + " FROM t", 7),
@@ -41,6 +62,23 @@ WITHIN = {
 }
 
 BEYOND = {
+    "joins": (joins(65), "at most 64 tables"),
+    "commas": ("FROM t" + ", t" * 100_000, "at most 64 tables"),
+    "unions": ("FROM t" + " UNION ALL FROM t" * 20_000, "20000 steps"),
+    "intersections": ("FROM t" + " INTERSECT FROM t" * 10_000, "256 steps"),
+    "scalar_subqueries": ("SELECT " + "(SELECT " * 100 + "1" + ")" * 100, "256 levels deep"),
+    "tall_subqueries": ("SELECT " + "(SELECT " * 40 + "1" + (" + 1" * 200 + ")") * 40, "levels"),
+    "tall_filters": (
+        "SELECT " + "count() FILTER (" * 99 + "1" + (" + 1" * 99 + ")") * 99,
+        "levels",
+    ),
+    "sibling_subqueries": ("SELECT 0" + ", (FROM t)" * 5000, "256 steps"),
+    "chained_subqueries": (alias_chain("(SELECT @)", 2000), "256 (steps|levels)"),
+    "ctes": (cte_chain("FROM @", 5000), "256 steps"),
+    "doubling_ctes": (cte_chain("FROM @ UNION ALL FROM @", 60), "20000 steps"),
+    "views": (view_chain("FROM @", 100), "256 levels deep"),
+    "doubling_views": (view_chain("FROM @ UNION ALL FROM @", 30), "20000 steps"),
+    "window_of_itself": ("SELECT rank() OVER w WINDOW w AS (ORDER BY rank() OVER w)", "levels"),
     "sum": ("SELECT 1" + " + 1" * 100_000, "256 levels deep"),
     "aliases": (alias_chain("@ + 1", 10_000), "256 levels deep"),
     "constant_aliases": (alias_chain("[@]", 10_000).replace("[a0]", "[1]"), "levels deep"),

@@ -157,16 +157,6 @@ SELECT random() BETWEEN 0 AND 1
 compute it in a subquery
 
 -- riffle only: DuckDB supports it
-SELECT count(*) FROM logs
----- error
-the aggregate function count is not supported
-
--- riffle only: DuckDB supports it
-SELECT service FROM logs GROUP BY service
----- error
-GROUP BY is not supported
-
--- riffle only: DuckDB supports it
 FROM read_nothing(3)
 ---- error
 the table function read_nothing is not supported

@@ -55,6 +55,7 @@ AggregateCall resolved(const AggregateCall& call, const Layout& input) {
   for (OrderKey& key : keys) key.expr = input.resolve(key.expr);
   if (call.is_distinct) {
     check_distinct_order(call);
+    if (keys.empty()) keys.push_back({.expr = result.args[0]});
   } else {
     keys.push_back({.expr = column_at(input.size(), TypeId::Int64)});
   }

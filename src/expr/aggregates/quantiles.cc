@@ -181,7 +181,8 @@ Column quantiles_of(const Column& lists, const Fractions& fractions, Method meth
     for (const double fraction : fractions.values) {
       const double rank = rank_of(fraction, list.size, method);
       shares[at] = rank - std::floor(rank);
-      std::tie(low[at], high[at]) = selector.select(list, static_cast<size_t>(rank), shares[at] > 0);
+      std::tie(low[at], high[at]) =
+          selector.select(list, static_cast<size_t>(rank), shares[at] > 0);
       ++at;
     }
   }

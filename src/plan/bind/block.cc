@@ -7,6 +7,7 @@
 #include "base/names.h"
 #include "expr/node.h"
 #include "plan/bind/subplans.h"
+#include "plan/predicates.h"
 
 namespace riffle::binding {
 namespace {
@@ -146,6 +147,7 @@ ExprPtr Block::add_window(Exprs partition, std::vector<OrderKey> order, WindowCa
 }
 
 ExprPtr Block::add_unnest(ExprPtr list, SourceSpan span) {
+  require(Phase::Window, *list, "another unnest");
   if (list->type.id() == TypeId::Null) list = make_typed_constant(Value(Type::list(TypeId::Int32)));
   if (list->type.id() != TypeId::List) {
     throw error_at(span,
@@ -188,7 +190,11 @@ void Block::filter(const ExprPtr& predicate) {
   Exprs with_subqueries;
   // Before the split, since a key may be a conjunction.
   for (const ExprPtr& term : conjuncts_of(over_groups(predicate))) {
-    (reads_subquery(*term) ? with_subqueries : plain).push_back(term);
+    // A subquery may guard a term that can fail. But one that may join two tables must not wait.
+    const std::optional<Join::Key> equality = as_equality(*term);
+    const bool is_guarded = !with_subqueries.empty() && can_fail(*term) &&
+                            (!equality || equality->right->kind == ExprKind::Constant);
+    (is_guarded || reads_subquery(*term) ? with_subqueries : plain).push_back(term);
   }
   if (!plain.empty()) extend(make_filter(plan_, make_and(plain)));
   // Each subquery sees only the rows that have passed so far.
@@ -247,22 +253,9 @@ void Block::compute_windows() {
 }
 
 void Block::compute_unnests() {
-  // Lists are unnested side by side, except that one which is made of an element comes after it.
-  while (!unnests_.empty()) {
-    Unnest step;
-    std::vector<Defined<ExprPtr>> later;
-    for (const auto& [column, list] : unnests_) {
-      if (phase_of(*list) == Phase::Unnest) {
-        later.push_back({column, list});
-      } else {
-        step.lists.push_back({column, resolve(list)});
-      }
-    }
-    for (const auto& [column, list] : step.lists) stand_ins_[column.id].phase = Phase::Window;
-    for (const auto& [id, pending] : subqueries_) stand_ins_[id] = latest_of(pending.reads);
-    extend(make_unnest(plan_, std::move(step)));
-    unnests_ = std::move(later);
-  }
+  if (unnests_.empty()) return;
+  for (auto& [column, list] : unnests_) list = resolve(list);
+  extend(make_unnest(plan_, {unnests_}));
 }
 
 ExprPtr Block::resolve(const ExprPtr& expr) { return join_subqueries(over_groups(expr), {}); }

@@ -1,6 +1,7 @@
 // The parts of an expression that take steps of a plan: aggregates, windows, unnest and subqueries.
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/names.h"
@@ -18,16 +19,11 @@ Block& block_of(const Scope& scope, std::string_view subject) {
   return *scope.block();
 }
 
-bool is_window_name(std::string_view name) {
-  static const std::vector<std::string> names = window_function_names();
-  return std::ranges::find(names, name) != names.end();
-}
-
 /// The aggregate that `name() WITHIN GROUP` calls, or nothing.
 std::string_view ordered_set_function(std::string_view name) {
   if (name == "percentile_cont" || name == "quantile_cont") return "quantile_cont";
   if (name == "percentile_disc" || name == "quantile_disc") return "quantile_disc";
-  return name == "mode" ? name : std::string_view();
+  return {};
 }
 
 class CallBinder {
@@ -40,11 +36,13 @@ class CallBinder {
         binding_(binding) {}
 
   ExprPtr bind() {
+    if (name_ != "count" && expr_.args.size() == 1 && expr_.args[0]->as<ast::Star>() != nullptr) {
+      const std::string count = "count";
+      throw user_error("* can only be counted, or be a whole item of SELECT{}",
+                       did_you_mean(name_, {&count, 1}));
+    }
     if (clauses_.over) return window();
     if (is_aggregate_name(name_) || clauses_.is_within_group) return aggregate();
-    if (is_window_name(name_)) {
-      throw user_error("{} is a window function; add OVER (ORDER BY ...) after it", name_);
-    }
     if (&clauses_ != &no_clauses) {
       throw user_error(
           "{} is not an aggregate, so it takes no DISTINCT, ORDER BY, FILTER or IGNORE NULLS{}",
@@ -152,7 +150,9 @@ class CallBinder {
   }
 
   WindowFrame::Bound bind_bound(const ast::Frame::Bound& bound) const {
-    return {.edge = static_cast<WindowFrame::Edge>(bound.edge),
+    using enum WindowFrame::Edge;
+    return {.edge = std::array{Unbounded, Preceding, CurrentRow,
+                               Following}[static_cast<size_t>(bound.edge)],
             .offset = bound.offset ? bind_expr(*bound.offset, scope_, binding_) : nullptr};
   }
 
@@ -163,7 +163,8 @@ class CallBinder {
     std::vector<OrderKey> order = bind_order(parts.order);
     WindowFrame frame;
     if (parts.frame != nullptr) {
-      frame = {.unit = static_cast<WindowFrame::Unit>(parts.frame->unit),
+      using enum WindowFrame::Unit;
+      frame = {.unit = std::array{Rows, Range, Groups}[static_cast<size_t>(parts.frame->unit)],
                .start = bind_bound(parts.frame->start),
                .end = bind_bound(parts.frame->end)};
     }

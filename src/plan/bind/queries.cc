@@ -53,8 +53,8 @@ class QueryBinder {
         }
       }
     }
-    window_ = {.offset = bind_count(query_.offset, "OFFSET", &scope_, binding_).value_or(0),
-               .limit = bind_count(query_.limit, "LIMIT", &scope_, binding_)};
+    window_ = {.offset = bind_count(query_.offset, "OFFSET", scope_.outer(), binding_).value_or(0),
+               .limit = bind_count(query_.limit, "LIMIT", scope_.outer(), binding_)};
   }
 
   Plan build() {
