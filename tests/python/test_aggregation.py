@@ -4,9 +4,9 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
-from support import write
 
 import riffle
+from support import write
 
 ROWS = 300_000
 

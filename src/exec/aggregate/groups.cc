@@ -63,9 +63,9 @@ Batch Groups::partial_rows(size_t first, size_t count) {
     Batch partials = states(i).partials(groups);
     std::ranges::move(partials.columns, std::back_inserter(rows.columns));
   }
-  rows.columns.push_back(has_keys()
-                             ? keys_.hashes().slice(first, count)
-                             : Column::flat(TypeId::UInt64, 1, Buffer::filled(sizeof(uint64_t), 0)));
+  rows.columns.push_back(
+      has_keys() ? keys_.hashes().slice(first, count)
+                 : Column::flat(TypeId::UInt64, 1, Buffer::filled(sizeof(uint64_t), 0)));
   return rows;
 }
 

@@ -38,7 +38,8 @@ class FilteredExprs {
   Batch evaluate(const Batch& batch, Rows rows) {
     Batch kept{.columns = std::vector<Column>(batch.columns.size()), .rows = rows.size()};
     for (const ColumnId column : read_) {
-      if (kept.columns[column].size() == 0) kept.columns[column] = take(batch.columns[column], rows);
+      if (kept.columns[column].size() == 0)
+        kept.columns[column] = take(batch.columns[column], rows);
     }
     return evaluate(kept);
   }
@@ -68,8 +69,8 @@ class PreAggregator {
     if (rows && rows->empty()) return;
     aggregate(rows ? take(batch, *rows) : batch);
     if (!skips_probes()) feed_.store->grouping().check_count(groups_.size());
-    const bool is_full = groups_.held_bytes() > most_bytes_ ||
-                         (skips_probes() && groups_.size() >= unprobed_groups);
+    const bool is_full =
+        groups_.held_bytes() > most_bytes_ || (skips_probes() && groups_.size() >= unprobed_groups);
     if (is_full || context_.settings.force_spill) flush();
   }
 

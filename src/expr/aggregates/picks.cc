@@ -200,7 +200,7 @@ struct [[gnu::packed, gnu::aligned(8)]] Extreme {
 template <End end>
 BoundAggregate bind_extreme(Call& call) {
   call.require_count(1, 1);
-  const Type type = call.type(0);
+  const Type& type = call.type(0);
   if (type.is_nested() || type.is_string() || type.id() == TypeId::Interval) {
     return make_pick(
         {.types = {type}, .required = 1, .ordering = {{0, {.descending = end == End::Greatest}}}});

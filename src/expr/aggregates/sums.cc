@@ -136,7 +136,7 @@ BoundAggregate bind_count(Call& call) {
 
 BoundAggregate bind_sum(Call& call) {
   call.require_count(1, 1);
-  const Type type = call.type(0);
+  const Type& type = call.type(0);
   if (type.is_floating()) {
     return make_fold<RealSum>(TypeId::Double, [](const RealSum& state) {
       return state.count == 0 ? std::nullopt : std::optional(state.sum);
