@@ -128,16 +128,17 @@ bool matches_at_most_once(const PlanNode& join, size_t side) {
   return is_unique_by_keys(distribution_of(*join.inputs[side]), equalities_of(join), side);
 }
 
-bool is_fact_about(const Expr& predicate, ColumnId column) {
-  return columns_of(predicate) == std::vector{column} && !can_fail(predicate) &&
-         !is_volatile(predicate);
+std::optional<ColumnId> subject_of(const Expr& predicate) {
+  const std::vector<ColumnId> read = columns_of(predicate);
+  if (read.size() != 1 || can_fail(predicate) || is_volatile(predicate)) return std::nullopt;
+  return read[0];
 }
 
 Exprs facts_about(const PlanNode& node, const PlanColumn& column) {
   Exprs facts;
   const auto add_tested = [&](const Exprs& conjuncts) {
     for (const ExprPtr& conjunct : conjuncts) {
-      if (is_fact_about(*conjunct, column.id)) facts.push_back(conjunct);
+      if (subject_of(*conjunct) == column.id) facts.push_back(conjunct);
     }
   };
   const auto inherit = [&](const ExprPtr& source) {

@@ -34,7 +34,7 @@ bool matches_at_most_once(const PlanNode& join, size_t side);
 /// Predicates that read just one output column, cannot fail, and are true for every row.
 Exprs facts_about(const PlanNode& node, const PlanColumn& column);
 
-/// Whether `predicate` could be such a fact.
-bool is_fact_about(const Expr& predicate, ColumnId column);
+/// The column that `predicate` would be such a fact about, if it were true.
+std::optional<ColumnId> subject_of(const Expr& predicate);
 
 }  // namespace riffle

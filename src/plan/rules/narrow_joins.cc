@@ -35,9 +35,10 @@ JoinKind narrowest_kind(const PlanNode& node, const JoinSides& sides, const Expr
 /// Adds what `test` asks of `columns` alone.
 void add_tests_of(const ColumnSet& columns, const ExprPtr& test, Exprs& tests) {
   if (reads_only(*test, columns)) return add_conjunct(tests, test);
+  ColumnSet seen;
   rewrite(test, [&](const ExprPtr& part) -> ExprPtr {
     if (part->kind == ExprKind::Column && columns.contains(part->column) &&
-        rejects_nulls(*test, {part->column})) {
+        seen.insert(part->column).second && rejects_nulls(*test, {part->column})) {
       add_conjunct(tests, make_not(make_is_null(part)));
     }
     return nullptr;

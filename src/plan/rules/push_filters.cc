@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 #include <utility>
 
 #include "plan/descent.h"
@@ -42,7 +43,7 @@ class JoinPush {
     const std::vector<Join::Key> equalities = equalities_of(node);
     // By the right side's turn, all that reached the left one is known.
     for (size_t side = 0; side < 2; ++side) {
-      for (const Join::Key& key : equalities) infer(key, side, *node.inputs[1 - side]);
+      if (!keeps_unmatched(kind_, side)) infer(equalities, side, *node.inputs[1 - side]);
       node.inputs[side] = push(node.inputs[side], pushed_[side]);
     }
     return filtered(make_plan(std::move(node)), kept_);
@@ -84,21 +85,23 @@ class JoinPush {
   }
 
   /// What holds for one side of an equality holds for the other in every match.
-  void infer(const Join::Key& key, size_t side, const PlanNode& other) {
-    const Expr& from = *side_of(key, 1 - side);
-    const Expr& to = *side_of(key, side);
-    if (keeps_unmatched(kind_, side) || !equal_means_same(from.type)) return;
-    if (from.kind != ExprKind::Column || can_fail(to)) return;
-    Exprs facts = facts_about(other, {.id = from.column, .name = from.name, .type = from.type});
+  void infer(std::span<const Join::Key> equalities, size_t side, const PlanNode& other) {
+    std::unordered_map<ColumnId, Exprs> tested;
     for (const Exprs* known : {&pushed_[1 - side], &conditions_}) {
       for (const ExprPtr& conjunct : *known) {
-        if (is_fact_about(*conjunct, from.column)) facts.push_back(conjunct);
+        if (const auto subject = subject_of(*conjunct)) tested[*subject].push_back(conjunct);
       }
     }
-    for (const ExprPtr& fact : facts) {
-      add_conjunct(pushed_[side], rewrite(fact, [&](const ExprPtr& part) {
-                     return part->kind == ExprKind::Column ? side_of(key, side) : nullptr;
-                   }));
+    for (const Join::Key& key : equalities) {
+      const Expr& from = *side_of(key, 1 - side);
+      const ExprPtr& to = side_of(key, side);
+      if (from.kind != ExprKind::Column || !equal_means_same(from.type) || can_fail(*to)) continue;
+      Exprs facts = facts_about(other, {.id = from.column, .name = from.name, .type = from.type});
+      std::ranges::copy(tested[from.column], std::back_inserter(facts));
+      const auto restate = [&](const ExprPtr& part) {
+        return part->kind == ExprKind::Column ? to : nullptr;
+      };
+      for (const ExprPtr& fact : facts) add_conjunct(pushed_[side], rewrite(fact, restate));
     }
   }
 
