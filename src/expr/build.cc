@@ -1,9 +1,10 @@
-#include "columns/gather.h"
 #include "expr/build.h"
+#include "columns/gather.h"
 
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/names.h"
 #include "expr/evaluator.h"
 #include "expr/function.h"
@@ -69,20 +70,26 @@ ExprPtr make_typed_constant(Value value) {
 ExprPtr fold(ExprPtr expr) {
   if (!std::ranges::all_of(expr->args, is_constant) || is_volatile(*expr)) return expr;
   try {
-    const Column result = Evaluator(expr).evaluate({.rows = 1});
-    // As a Value, a long list would take many times the memory, and none of it from the budget.
-    constexpr size_t largest_list_bytes = size_t{4} << 20;
-    if (result.type().is_nested() && held_bytes(result) > largest_list_bytes) return expr;
-    return make_typed_constant(result.value(0));
+    // What is large is left to the query, whose budget it then counts against.
+    constexpr size_t most_bytes = size_t{16} << 20;
+    const MemoryScope scope(
+        std::make_shared<MemoryAccount>(std::make_shared<MemoryBudget>(most_bytes)), "a constant");
+    return make_typed_constant(evaluate_constant(expr));
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::User) throw;
+    if (error.kind() != ErrorKind::User && error.kind() != ErrorKind::Resource) throw;
     return expr;
   }
 }
 
 Value evaluate_constant(const ExprPtr& expr) {
   if (is_constant(expr)) return expr->value;
-  return Evaluator(expr).evaluate({.rows = 1}).value(0);
+  const Column result = Evaluator(expr).evaluate({.rows = 1});
+  // As a Value, a list takes many times this memory, and none of it from the budget.
+  constexpr size_t most_list_bytes = size_t{32} << 20;
+  if (result.type().is_nested() && held_bytes(result) > most_list_bytes) {
+    throw user_error("a list of over 32 MiB cannot be a constant; compute it in a SELECT");
+  }
+  return result.value(0);
 }
 
 ExprPtr make_is_null(ExprPtr input) {

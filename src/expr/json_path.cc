@@ -61,7 +61,8 @@ std::optional<JsonStep> take_element(Text& rest) {
   const size_t end = rest.find(']');
   if (end == Text::npos) return std::nullopt;
   const Text inside = rest.substr(0, end);
-  const std::optional<int64_t> index = whole_number(inside.substr(inside.starts_with("#-") ? 1 : 0));
+  const std::optional<int64_t> index =
+      whole_number(inside.substr(inside.starts_with("#-") ? 1 : 0));
   if (!index && inside != "*" && inside != "#") return std::nullopt;
   rest.remove_prefix(end + 1);
   // "#" alone is the place after the last element.

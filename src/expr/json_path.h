@@ -19,8 +19,8 @@ struct JsonStep {
 
 using JsonPath = std::vector<JsonStep>;
 
-/// Reads a JSONPath if `text` starts with '$', a JSON pointer if it is empty or starts with '/', and
-/// otherwise a key.
+/// Reads a JSONPath if `text` starts with '$', a JSON pointer if it is empty or starts with '/',
+/// and otherwise a key.
 JsonPath parse_json_path(std::string_view text);
 
 bool has_wildcard(const JsonPath& path);

@@ -186,3 +186,29 @@ SELECT regexp_extract_all(s, '[a-z]+') FROM words
 ['na', 've', 'caf']
 ['off']
 NULL
+
+SELECT url_encode(s), url_decode(url_encode(s)), url_decode(s), hex(raw), hex(id - 2), decode(encode(s)) FROM words
+----
+'Hello%2C%20World' | 'Hello, World' | 'Hello, World' | '616263' | 'FFFFFFFFFFFFFFFF' | 'Hello, World'
+'%20%20padded%20' | '  padded ' | '  padded ' | 'FF00' | '0' | '  padded '
+'' | '' | '' | '' | '1' | ''
+'na%C3%AFve%20caf%C3%A9' | 'naïve café' | 'naïve café' | '61' | '2' | 'naïve café'
+'50%25_off' | '50%_off' | '50%_off' | '62' | '3' | '50%_off'
+NULL | NULL | NULL | NULL | '4' | NULL
+
+SELECT to_base64(raw), from_base64(to_base64(raw)), to_base64(encode(s)) FROM words
+----
+'YWJj' | b'abc' | 'SGVsbG8sIFdvcmxk'
+'/wA=' | b'\xff\x00' | 'ICBwYWRkZWQg'
+'' | b'' | ''
+'YQ==' | b'a' | 'bmHDr3ZlIGNhZsOp'
+'Yg==' | b'b' | 'NTAlX29mZg=='
+NULL | NULL | NULL
+
+SELECT url_decode('%ff')
+---- error
+not UTF-8
+
+SELECT from_base64('abc')
+---- error
+'abc' is not base64

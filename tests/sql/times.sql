@@ -168,3 +168,24 @@ SELECT make_time(1, 2, 3.5), make_timestamp(2026, 1, 9, 1, 2, 3), try_strptime('
 SELECT localtimestamp = now()::TIMESTAMP, today() = current_date
 ----
 true | true
+
+-- duckdb: VALUES (false, true, false), (false, false, false), (true, false, false)
+SELECT ns > '9999-12-31', ns < '0001-01-01', ns = '9999-12-31' FROM (VALUES ('-infinity'::TIMESTAMP_NS), ('2026-01-01'::TIMESTAMP_NS), ('infinity'::TIMESTAMP_NS)) t(ns)
+----
+false | true | false
+false | false | false
+true | false | false
+
+-- duckdb: VALUES (true, false, false), (true, true, false), (true, true, false), (false, true, true)
+SELECT d < 'infinity'::TIMESTAMP_NS, d > '-infinity'::TIMESTAMP, d = 'infinity'::TIMESTAMP FROM (VALUES ('-infinity'::DATE), ('500000-01-01 (BC)'::DATE), ('500000-01-01'::DATE), ('infinity'::DATE)) t(d)
+----
+true | false | false
+true | true | false
+true | true | false
+false | true | true
+
+-- duckdb: VALUES (false, true), (true, false)
+SELECT ts > DATE '500000-01-01', ts <= DATE '500000-01-01' FROM (VALUES ('2026-01-01'::TIMESTAMP), ('infinity'::TIMESTAMP)) t(ts)
+----
+false | true
+true | false

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "exec/compile/carried.h"
 #include "exec/compile/compiler.h"
-#include "exec/layout.h"
 #include "exec/operators/sort.h"
 #include "exec/operators/transforms.h"
 #include "expr/build.h"
@@ -12,46 +12,26 @@
 namespace riffle {
 namespace {
 
-/// The expressions that are computed before the sort, each once.
-class Carried {
- public:
-  explicit Carried(std::span<const PlanColumn> input) : input_(input) {}
-
-  const Exprs& exprs() const { return exprs_; }
-
-  size_t position(const ExprPtr& expr) {
-    const ExprPtr resolved = input_.resolve(expr);
-    const auto is_same = [&](const ExprPtr& other) { return equivalent(*other, *resolved); };
-    const size_t position = std::ranges::find_if(exprs_, is_same) - exprs_.begin();
-    if (position == exprs_.size()) exprs_.push_back(resolved);
-    return position;
-  }
-
-  /// Makes `expr`, which may be null, a constant or a carried column.
-  void replace(ExprPtr& expr) {
-    if (!expr || expr->kind == ExprKind::Constant) return;
-    expr = make_column(static_cast<ColumnId>(position(expr)), expr->type, "");
-  }
-
- private:
-  Layout input_;
-  Exprs exprs_;
-};
+/// Makes `expr`, which may be null, a constant or a carried column.
+void carry(ExprPtr& expr, Carried& carried) {
+  if (!expr || expr->kind == ExprKind::Constant) return;
+  expr = make_column(static_cast<ColumnId>(carried.position(expr)), expr->type, "");
+}
 
 WindowCall over_carried(WindowCall window, Carried& carried) {
   AggregateCall& call = window.call;
   if (call.function && !call.function->depends_on_order) call.order.clear();
-  const auto replace_guarded = [&](ExprPtr& expr) {
+  const auto carry_guarded = [&](ExprPtr& expr) {
     if (call.filter && can_fail(*expr)) {
       expr = make_case({call.filter, expr, make_constant(Value(expr->type))}, {});
     }
-    carried.replace(expr);
+    carry(expr, carried);
   };
-  for (ExprPtr& arg : call.args) replace_guarded(arg);
-  for (OrderKey& key : call.order) replace_guarded(key.expr);
-  carried.replace(call.filter);
-  carried.replace(window.frame.start.offset);
-  carried.replace(window.frame.end.offset);
+  for (ExprPtr& arg : call.args) carry_guarded(arg);
+  for (OrderKey& key : call.order) carry_guarded(key.expr);
+  carry(call.filter, carried);
+  carry(window.frame.start.offset, carried);
+  carry(window.frame.end.offset, carried);
   return window;
 }
 
@@ -60,7 +40,7 @@ WindowSpec spec_of(const Window& window, std::span<const PlanColumn> output, Car
   for (const ExprPtr& key : window.partition) {
     if (key->kind != ExprKind::Constant) spec.partition.push_back({carried.position(key), {}});
   }
-  for (OrderKey& key : spec.order) carried.replace(key.expr);
+  for (OrderKey& key : spec.order) carry(key.expr, carried);
 
   // The results come after the carried columns, whose number is known only at the end.
   std::vector<size_t> results;

@@ -39,7 +39,8 @@ struct Block {
 
 using Positions = std::vector<int64_t>;
 
-/// For each row of a block, the positions from `begin` up to `end`. None if it ends before it begins.
+/// For each row of a block, the positions from `begin` up to `end`. None if it ends before it
+/// begins.
 struct Extents {
   Positions begin;
   Positions end;

@@ -32,7 +32,8 @@ Int128 exact_coordinate(Int128 key, Int128 offset, int sign) {
 
 bool needs_calendar(const Type& key, const Interval& offset, const TimeZone& zone) {
   if (key.id() != TypeId::Date && !key.is_timestamp()) return false;
-  return offset.months != 0 || (offset.days != 0 && key.id() == TypeId::TimestampTz && !zone.is_utc());
+  return offset.months != 0 ||
+         (offset.days != 0 && key.id() == TypeId::TimestampTz && !zone.is_utc());
 }
 
 /// In nanoseconds.
@@ -47,7 +48,7 @@ Int128 time_coordinate(const Column& keys, size_t row, Interval offset, int sign
     return cell > 0 ? infinity : -infinity;
   }
   const Int128 nanos = Int128{cell} * (is_date ? seconds_per_day * nanos_per_second
-                                         : nanos_per_second / units_per_second(type.unit()));
+                                               : nanos_per_second / units_per_second(type.unit()));
   if (sign != 0 && needs_calendar(type, offset, zone)) {
     const int64_t before = checked_timestamp(floor_divide(nanos, nanos_per_micro));
     const Interval step = checked_interval(Int128{sign} * offset.months, Int128{sign} * offset.days,
@@ -80,7 +81,8 @@ Buffer coordinates_of(const Column& keys, Direction direction, const Column& off
     }
   };
   const auto fill_reals = [&]<class T>(const T* steps) {
-    fill(steps, [&](size_t row, T step) { return real_coordinate(flat.cells<T>()[row], step, sign); });
+    fill(steps,
+         [&](size_t row, T step) { return real_coordinate(flat.cells<T>()[row], step, sign); });
   };
   const Column& steps = offsets.base();
   if (type.id() == TypeId::Double) {

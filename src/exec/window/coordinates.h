@@ -9,8 +9,8 @@
 
 namespace riffle {
 
-/// The coordinates of `keys`, each moved by its offset: with a `sign` of 1 towards later rows, of -1
-/// towards earlier ones, and of 0 not at all. The offsets' type says how to measure.
+/// The coordinates of `keys`, each moved by its offset: with a `sign` of 1 towards later rows, of
+/// -1 towards earlier ones, and of 0 not at all. The offsets' type says how to measure.
 Buffer coordinates_of(const Column& keys, Direction direction, const Column& offsets, int sign,
                       TimeZone& zone);
 

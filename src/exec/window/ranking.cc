@@ -28,8 +28,9 @@ class Ranking : public Calculation {
 
   Needs needs() const override {
     const WindowFunction function = call_.function;
-    return {.uses_peers = function != WindowFunction::RowNumber && function != WindowFunction::Ntile,
-            .whole_partition = function >= WindowFunction::PercentRank};
+    return {
+        .uses_peers = function != WindowFunction::RowNumber && function != WindowFunction::Ntile,
+        .whole_partition = function >= WindowFunction::PercentRank};
   }
 
   Column evaluate(const Block& block, const Places& places) override {
@@ -39,7 +40,8 @@ class Ranking : public Calculation {
       case WindowFunction::RowNumber:
         return tabulate(block, [&](size_t row) { return block.position(row) - begin[row] + 1; });
       case WindowFunction::Rank:
-        return tabulate(block, [&](size_t row) { return places.peers.begin[row] - begin[row] + 1; });
+        return tabulate(block,
+                        [&](size_t row) { return places.peers.begin[row] - begin[row] + 1; });
       case WindowFunction::DenseRank:
         return tabulate(block, [&](size_t row) {
           if (block.start(row) == Start::Partition) groups_ = 0;

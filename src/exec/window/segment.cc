@@ -102,8 +102,8 @@ void Segment::add(Batch batch) {
     groups_ += std::ranges::count_if(starts, is_start);
     if (groups_ > block.earlier_groups) {
       const int64_t end = block.position(std::ranges::find_if(starts, is_start) - starts.begin());
-      for (size_t i = waiting_.size(); i-- > 0 && !waiting_[i].peers_end;) {
-        waiting_[i].peers_end = end;
+      for (auto last = waiting_.rbegin(); last != waiting_.rend() && !last->peers_end; ++last) {
+        last->peers_end = end;
       }
     }
   }
@@ -133,7 +133,8 @@ Batch Segment::evaluate() {
   Places places{.partition = runs_of(block, Start::Partition, partition_begin_, rows_.size())};
   partition_begin_ = places.partition.begin.back();
   if (needs_.uses_peers) {
-    places.peers = runs_of(block, Start::Peers, peers_begin_, next.peers_end.value_or(rows_.size()));
+    places.peers =
+        runs_of(block, Start::Peers, peers_begin_, next.peers_end.value_or(rows_.size()));
     peers_begin_ = places.peers.begin.back();
   }
   Batch all = block.batch;

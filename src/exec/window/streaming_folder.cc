@@ -8,8 +8,8 @@
 namespace riffle {
 namespace {
 
-/// A frame is a head, the totals of the batches that it covers whole, and a tail. One reader follows
-/// the heads and another the tails.
+/// A frame is a head, the totals of the batches that it covers whole, and a tail. One reader
+/// follows the heads and another the tails.
 ///
 ///     batches  |        |        |        |        |
 ///     frame        [head|  total |  total |tail)

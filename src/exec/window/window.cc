@@ -1,5 +1,6 @@
 #include "exec/window/window.h"
 
+#include <algorithm>
 #include <deque>
 #include <mutex>
 #include <optional>
@@ -18,7 +19,8 @@ class WindowSource : public Source {
       : spec_(std::move(spec)),
         input_(std::move(input)),
         context_(context),
-        block_rows_(context.settings.sorted_selection_merge_block_size) {}
+        block_rows_(context.settings.sorted_selection_merge_block_size),
+        block_bytes_(std::max<size_t>(context.lane_bytes(32, size_t{4} << 20), 1)) {}
 
   Pulled pull(size_t /*lane*/, Waker& waker) override {
     Lock lock(mutex_);
@@ -50,7 +52,8 @@ class WindowSource : public Source {
 
   struct Job {
     std::vector<Batch> input;
-    size_t input_rows = 0;
+    /// How many blocks it would fill, by its rows or by its bytes.
+    double input_blocks = 0;
     bool has_all_input = false;
     /// While it is busy, `segment` belongs to one lane.
     bool is_busy = false;
@@ -69,8 +72,7 @@ class WindowSource : public Source {
 
   bool can_advance(const Job& job) const {
     if (job.is_busy || job.is_done || job.output.size() >= queued_blocks) return false;
-    return job.has_all_input || job.input_rows >= block_rows_ ||
-           (job.segment && job.segment->is_ready());
+    return job.has_all_input || job.input_blocks >= 1 || (job.segment && job.segment->is_ready());
   }
 
   /// Releases the lock while it works.
@@ -79,7 +81,7 @@ class WindowSource : public Source {
     bool closes = false;
     if (!job.segment || !job.segment->is_ready()) {
       input = std::exchange(job.input, {});
-      job.input_rows = 0;
+      job.input_blocks = 0;
       closes = job.has_all_input;
       waiting_.wake_all();
     }
@@ -114,7 +116,7 @@ class WindowSource : public Source {
 
   bool can_read() const {
     if (is_input_done_ || jobs_.size() > context_.lanes() + 1) return false;
-    return jobs_.empty() || jobs_.back().input_rows / queued_blocks < block_rows_;
+    return jobs_.empty() || jobs_.back().input_blocks < queued_blocks;
   }
 
   /// Returns false if it has to wait.
@@ -152,7 +154,8 @@ class WindowSource : public Source {
   }
 
   void enqueue(Batch batch) {
-    jobs_.back().input_rows += batch.rows;
+    jobs_.back().input_blocks += std::max(static_cast<double>(batch.rows) / block_rows_,
+                                          static_cast<double>(held_bytes(batch)) / block_bytes_);
     jobs_.back().input.push_back(std::move(batch));
   }
 
@@ -164,6 +167,7 @@ class WindowSource : public Source {
   const std::shared_ptr<Handoff> input_;
   QueryContext& context_;
   const size_t block_rows_;
+  const size_t block_bytes_;
 
   std::mutex mutex_;
   std::deque<Job> jobs_;

@@ -18,7 +18,8 @@ void append_hex(char byte, std::string& out) {
 }
 
 size_t hex_value(char digit) {
-  return hex_digits.find(digit >= 'a' && digit <= 'f' ? static_cast<char>(digit - 'a' + 'A') : digit);
+  return hex_digits.find(digit >= 'a' && digit <= 'f' ? static_cast<char>(digit - 'a' + 'A')
+                                                      : digit);
 }
 
 void check_utf8(Text bytes) {
@@ -114,10 +115,9 @@ ExprPtr bind_hex(Call& call) {
   if (!call.type(0).is_integer()) {
     return bind_coding(call, call.type(0).id() == blob ? blob : varchar, varchar, to_hex);
   }
-  return call.finish(varchar, per_row([](Int128 number) {
-                       return text("{:X}", static_cast<uint64_t>(number));
-                     }),
-                     {.is_costly = true});
+  return call.finish(
+      varchar, per_row([](Int128 number) { return text("{:X}", static_cast<uint64_t>(number)); }),
+      {.is_costly = true});
 }
 
 constexpr auto functions = std::to_array<Function>({

@@ -1,3 +1,9 @@
+// The library has the DOM parser, and picks its instructions at run time. So the header's own
+// kernels, which are slow to compile, can be left out.
+#define SIMDJSON_IMPLEMENTATION_ICELAKE 0
+#define SIMDJSON_IMPLEMENTATION_HASWELL 0
+#define SIMDJSON_IMPLEMENTATION_WESTMERE 0
+#define SIMDJSON_EXPERIMENTAL_HAS_SSE2 0
 #include <simdjson.h>
 
 #include "base/error.h"

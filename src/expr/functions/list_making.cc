@@ -97,7 +97,8 @@ ExprPtr bind_sort(Call& call) {
   require_list(call, 0);
   const Direction direction{
       .descending = call.size() > 1 && is_second(call, 1, "order", "ASC", "DESC"),
-      .nulls_first = call.size() > 2 && is_second(call, 2, "NULL order", "NULLS LAST", "NULLS FIRST")};
+      .nulls_first =
+          call.size() > 2 && is_second(call, 2, "NULL order", "NULLS LAST", "NULLS FIRST")};
   return call.finish(
       call.type(0), [direction](const Operands& in) { return sorted_lists(in.args[0], direction); },
       {.is_costly = true});
@@ -178,7 +179,8 @@ Column join_elements(const Operands& in) {
   std::string room;
   for (size_t row = 0; row < in.rows; ++row) {
     const ListRef list = lists.cells<ListRef>()[row];
-    const auto separator = in.args[1].is_null(row) ? StringRef() : cell_at<StringRef>(in.args[1], row);
+    const auto separator =
+        in.args[1].is_null(row) ? StringRef() : cell_at<StringRef>(in.args[1], row);
     bool has_value = false;
     room.clear();
     for (uint32_t i = list.offset; i < list.offset + list.size; ++i) {
@@ -204,22 +206,26 @@ ExprPtr bind_to_string(Call& call) {
 
 enum class End : uint8_t { Excluded, Included };
 
-/// For each row, the values from its first argument towards its second. `direction(row)` is the sign
-/// of the row's step, and `next(row, value)` takes that step.
+/// For each row, the values from its first argument towards its second. `direction(row)` is the
+/// sign of the row's step, and `next(row, value)` takes that step.
 template <class Sign, class Next>
 Column series(const Operands& in, End end, const Sign& direction, Next next) {
   const Buffer validity = all_valid(in);
   const Buffer cells = Buffer::of<ListRef>(in.rows);
-  Buffer values = Buffer::of<int64_t>(std::max<size_t>(in.rows, 16));
+  Buffer values = Buffer::of<int64_t>(16);
   uint32_t count = 0;
   for (size_t row = 0; row < in.rows; ++row) {
     const uint32_t start = count;
     const int sign = validity && validity.data()[row] == 0 ? 0 : direction(row);
-    const Int128 stop = Int128{cell_at<int64_t>(in.args[1], row)} + (end == End::Included ? sign : 0);
+    const Int128 stop =
+        Int128{cell_at<int64_t>(in.args[1], row)} + (end == End::Included ? sign : 0);
     for (Int128 value = cell_at<int64_t>(in.args[0], row); (stop - value) * sign > 0;
          value = next(row, static_cast<int64_t>(value))) {
       if (count == values.span<int64_t>().size()) {
-        const Buffer larger = Buffer::of<int64_t>(checked_element_count(size_t{count} * 2));
+        if (values.size() >= max_string_bytes) {
+          throw user_error("these lists would take over 1 GiB; write the series in FROM instead");
+        }
+        const Buffer larger = Buffer::allocate(2 * values.size());
         std::memcpy(larger.data(), values.data(), values.size());
         values = larger;
       }
@@ -240,7 +246,8 @@ Column time_series(const Operands& in, End end, TimeZone zone) {
     const auto [months, days, micros] = cell_at<Interval>(in.args[2], row);
     const bool rises = months > 0 || days > 0 || micros > 0;
     const bool falls = months < 0 || days < 0 || micros < 0;
-    if (rises == falls) throw user_error("the step of a series must be all positive or all negative");
+    if (rises == falls)
+      throw user_error("the step of a series must be all positive or all negative");
     return rises ? 1 : -1;
   };
   return series(in, end, direction, [&](size_t row, int64_t time) {
@@ -257,9 +264,9 @@ ExprPtr bind_series(Call& call) {
     const TimeZone zone = require_timestamp(call, 0);
     const Type type = call.type(0);
     call.require({type, type, TypeId::Interval});
-    return call.finish(
-        Type::list(type), [zone](const Operands& in) { return time_series(in, Last, zone); },
-        {.can_fail = true, .is_costly = true, .zone = zone_trait(call, zone)});
+    return call.finish(Type::list(type),
+                       [zone](const Operands& in) { return time_series(in, Last, zone); },
+                       {.can_fail = true, .is_costly = true, .zone = zone_trait(call, zone)});
   }
   if (call.size() == 1) call.args.insert(call.args.begin(), make_constant(Value::bigint(0)));
   call.default_to(2, Value::bigint(1));

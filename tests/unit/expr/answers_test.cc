@@ -8,10 +8,12 @@
 
 #include "base/error.h"
 #include "base/names.h"
+#include "expr/aggregates/registry.h"
 #include "expr/build.h"
 #include "expr/cast.h"
 #include "expr/function.h"
 #include "expr/like_pattern.h"
+#include "expr/window_functions.h"
 #include "unit/expr/notation.h"
 
 namespace riffle {
@@ -465,7 +467,10 @@ std::string code_cell(std::string_view code) {
 
 std::string function_list() {
   std::string list;
-  for (const FunctionTopic& topic : function_topics()) {
+  std::vector<FunctionTopic> topics(function_topics().begin(), function_topics().end());
+  topics.push_back(aggregate_topic());
+  topics.push_back({"Window functions", window_functions()});
+  for (const FunctionTopic& topic : topics) {
     list += text("\n### {}\n\n| Call | Result | Other names |\n|---|---|---|\n", topic.title);
     for (const Function& function : topic.functions) {
       std::vector<std::string> others = names_of(function);
