@@ -325,3 +325,19 @@ FROM a ORDER BY ALL
 21 | 4
 50 | 4
 NULL | 0
+
+-- riffle only: DuckDB loses the empty grouping set's row where nothing matches
+SELECT i, (SELECT count(*) FROM range(1) b(j) WHERE j = i GROUP BY ROLLUP (j) HAVING grouping(j) = 1)
+FROM range(2) a(i) ORDER BY i
+----
+0 | 1
+1 | 0
+
+-- riffle only: DuckDB loses the aggregate's row where nothing matches
+SELECT i, m FROM range(2) a(i), LATERAL (SELECT max(j) AS m FROM range(1) b(j) WHERE j = i UNION ALL SELECT 7)
+ORDER BY ALL
+----
+0 | 0
+0 | 7
+1 | 7
+1 | NULL

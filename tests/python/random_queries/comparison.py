@@ -81,16 +81,23 @@ class Engines:
         self.tables = tables
 
     def ask_riffle(self, query):
-        key = tuple(query.settings.items())
-        if key not in self.connections:
-            self.connections[key] = riffle.connect(timeout_ms=60_000, **query.settings)
+        settings = dict(query.settings)
+        threads = settings.pop("threads")
+        if threads not in self.connections:
+            self.connections[threads] = riffle.connect(threads=threads, timeout_ms=60_000)
             for name, source in self.sources.items():
-                self.connections[key].register(name, source)
-        return self.connections[key].sql(query.sql).fetchall()
-
-    def ask_oracle(self, sql, optimizer="enable"):
+                self.connections[threads].register(name, source)
+        db = self.connections[threads]
+        for name, value in settings.items():
+            db.sql(f"SET {name} = {value}")
         try:
-            self.oracle.execute(f"PRAGMA {optimizer}_optimizer")
+            return db.sql(query.sql).fetchall()
+        finally:
+            for name in settings:
+                db.sql(f"RESET {name}")
+
+    def ask_oracle(self, sql):
+        try:
             return self.oracle.execute(sql).fetchall()
         except (duckdb.InternalException, duckdb.FatalException):
             self.oracle = duckdb.connect(config={"threads": 1})
@@ -111,7 +118,8 @@ class Engines:
             return Verdict.REFUSED if UNREPEATABLE in message else Verdict.ERROR, message
         if same_rows(query, ours, theirs):
             return Verdict.AGREED, ""
-        unoptimized = self.ask_oracle(query.sql, "disable")
+        unoptimized = self.ask_oracle(f"PRAGMA disable_optimizer; {query.sql}")
+        self.oracle.execute("PRAGMA enable_optimizer")
         if unoptimized is not None and same_rows(query, ours, unoptimized):
             return Verdict.ORACLE_WRONG, ""
         return Verdict.WRONG, f"Riffle: {ours[:20]}\nDuckDB: {theirs[:20]}"

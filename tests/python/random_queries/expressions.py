@@ -228,6 +228,9 @@ class Expressions(Choices):
     @part
     def frame(self, unit):
         near, far = sorted([self.below(4), self.below(4)])
+        # DuckDB leaves out peers at a RANGE's start of 0 FOLLOWING and its end of 0 PRECEDING.
+        if unit == "RANGE":
+            near, far = near + 1, far + 1
         start, end = self.pick(
             [
                 ("UNBOUNDED PRECEDING", "CURRENT ROW"),

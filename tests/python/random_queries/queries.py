@@ -222,7 +222,14 @@ class Queries(Expressions):
             for kind in ["int", *(kind for kind in kinds if kind in TYPES)][-3:]:
                 columns.append(Column(self.aggregate(kind, row_scope), kind, is_stored=False))
             scope = replace(around, local=tuple(columns))
-            sql += clause + (f" HAVING {self.condition(scope, 1)}" if self.chance(0.25) else "")
+            having = [self.condition(scope, 1)] if self.chance(0.25) else []
+            if around.outer and form == "total" and not total:
+                having.append(
+                    "count(*) >= 0"
+                )  # Without a count, DuckDB loses the row for no input.
+            if around.outer and form == "grouped" and unique is None:
+                having.append("count(*) > 0")  # It loses that of an empty grouping set in any case.
+            sql += clause + (f" HAVING {' AND '.join(having)}" if having else "")
 
         named, items = [], []
         has_windows = form != "total" and self.chance(0.25)

@@ -21,10 +21,10 @@ def run(seeds, report, most_faults=1):
                 engines.load(random_tables(loaded))
             choices = Queries(engines.tables, rng=random.Random(seed))
             query = choices.generate()
-            verdict, _ = engines.judge(query)
+            verdict, answers = engines.judge(query)
             verdicts[verdict] += 1
             if verdict.is_fault:
-                small = shrink(engines, choices.tree, query, verdict)
+                small = shrink(engines, choices.tree, query, verdict, answers)
                 report(f"seed {seed}: {verdict.value}\n{small}\n")
                 faults += 1
                 if faults == most_faults:

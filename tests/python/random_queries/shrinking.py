@@ -69,11 +69,15 @@ def shrink_table(table, fails):
     return table
 
 
-def shrink(engines, tree, query, verdict):
+def shrink(engines, tree, query, verdict, answers):
     """The small case as text. Leaves `engines` with the tables that it had."""
 
     def fails(query):
-        return engines.judge(query)[0] == verdict
+        # Keeps the last failure's answers, since a race may not show again.
+        nonlocal answers
+        found, said = engines.judge(query)
+        answers = said if found == verdict else answers
+        return found == verdict
 
     original = engines.tables
     query = shrink_query(original, tree, query, fails)
@@ -86,8 +90,6 @@ def shrink(engines, tree, query, verdict):
 
     for name, table in tables.items():
         tables[name] = shrink_table(table, fails_with)
-    engines.load(list(tables.values()))
-    _, answers = engines.judge(query)
     engines.load(original)
     shown = [
         replace(table, rows=table.rows.select([c for c in table.rows.column_names if c in words]))
