@@ -195,6 +195,12 @@ int64_t made_time(int64_t hour, int64_t minute, double seconds) {
          std::llround(seconds * micros_per_second);
 }
 
+ExprPtr bind_date(Call& call) {
+  call.require_count(1, 1);
+  call.cast(0, TypeId::Date);
+  return call.args[0];
+}
+
 ExprPtr bind_make_date(Call& call) {
   call.require({TypeId::Int64, TypeId::Int64, TypeId::Int64});
   return call.finish(TypeId::Date,
@@ -273,6 +279,7 @@ constexpr auto functions = std::to_array<Function>({
      bind_timezone},
     {"to_timestamp", "to_timestamp(seconds)", "The TIMESTAMPTZ of seconds since 1970.",
      bind_to_timestamp},
+    {"date", "date(time)", "The same as a cast to DATE.", bind_date},
     {"make_date", "make_date(year, month, day)", "A DATE.", bind_make_date},
     {"make_time", "make_time(hour, minute, seconds)", "A TIME.", bind_make_time},
     {"make_timestamp", "make_timestamp(year, month, day, hour, minute, seconds)",

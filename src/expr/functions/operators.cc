@@ -68,6 +68,38 @@ Kernel checked_as(const Call& call, const Type& result) {
   });
 }
 
+/// Computes decimals in 64 bits, without a branch. Nothing if any cell needs more, or overflows.
+template <class Op>
+std::optional<Column> in_64_bits(const Operands& operands, int64_t largest) {
+  RowMap map(operands, std::array{Form::Int128, Form::Int128}, Form::Int128);
+  const Cells<Int128> left = map.arg<Int128>(0);
+  const Cells<Int128> right = map.arg<Int128>(1);
+  auto* results = static_cast<Int128*>(map.results());
+  bool fails = false;
+  for (size_t row = 0, rows = operands.rows; row < rows; ++row) {
+    const auto a = static_cast<int64_t>(left[row]);
+    const auto b = static_cast<int64_t>(right[row]);
+    int64_t out = 0;
+    fails |= Op::overflows(a, b, out);
+    fails |= ((left[row] ^ a) | (right[row] ^ b)) != 0;
+    fails |= static_cast<uint64_t>(out) + largest > 2 * static_cast<uint64_t>(largest);
+    results[row] = out;
+  }
+  return fails ? std::nullopt : std::optional(map.finish());
+}
+
+template <class Op>
+Kernel checked(const Call& call, const Type& result) {
+  if (!needs_128_bits(result)) return checked_as<Op, int64_t>(call, result);
+  Kernel exact = checked_as<Op, Int128>(call, result);
+  if (result.id() != TypeId::Decimal) return exact;
+  const auto largest = static_cast<int64_t>(std::min<Int128>(range_of(result).max, INT64_MAX));
+  return [largest, exact = std::move(exact)](const Operands& operands) {
+    std::optional<Column> quick = in_64_bits<Op>(operands, largest);
+    return quick ? *std::move(quick) : exact(operands);
+  };
+}
+
 template <class Op>
 ExprPtr finish_arithmetic(Call& call, const Type& result, Traits traits) {
   if (result.is_floating()) {
@@ -75,10 +107,7 @@ ExprPtr finish_arithmetic(Call& call, const Type& result, Traits traits) {
                        std::move(traits));
   }
   traits.can_fail = true;
-  return call.finish(result,
-                     needs_128_bits(result) ? checked_as<Op, Int128>(call, result)
-                                            : checked_as<Op, int64_t>(call, result),
-                     std::move(traits));
+  return call.finish(result, checked<Op>(call, result), std::move(traits));
 }
 
 bool involves_time(const Call& call) {

@@ -102,6 +102,12 @@ void RunDecoder::read_list(Rows positions, uint32_t* out) {
 void RunDecoder::read(const Positions& positions, uint32_t* out) {
   if (positions.is_dense()) {
     read_range(positions.first, positions.count, out);
+  } else if (const uint32_t span = positions.end() - positions.first; span / 6 < positions.count) {
+    // Unpacking everything with vectors beats picking out this many one by one.
+    const RowList all(span);
+    read_range(positions.first, span, all.data());
+    const uint32_t* numbers = all.data();
+    for (size_t i = 0; i < positions.count; ++i) out[i] = numbers[positions.list[i] - positions.first];
   } else {
     read_list({positions.list, positions.count}, out);
   }
