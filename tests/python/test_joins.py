@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from support import write
 
 import riffle
+from support import write
 
 
 def mixed_table(rows, seed):
@@ -159,6 +159,23 @@ def test_a_hot_key_spills(folder, oracle, on):
         assert profile["spilled_bytes"] > 0 or "text" not in on
 
 
+@pytest.mark.parametrize("null_at", [-1, 5, 299_990])
+def test_not_in_spills(folder, oracle, null_at):
+    query = f"""SELECT nullif(text, (SELECT min(text) FROM hot)) NOT IN
+        (SELECT CASE WHEN id <> {null_at} THEN text END FROM hot) AS mark, sum(id)
+        FROM spread GROUP BY 1 ORDER BY 1"""
+    rows, profile = profiled(connect(folder, memory_limit="32MB"), query)
+    assert rows == oracle.sql(query).fetchall()
+    assert profile["spilled_bytes"] > 0
+
+
+def test_a_probe_keeps_the_order_of_its_rows(folder):
+    query = "SELECT l.id FROM spread l LEFT JOIN b r ON l.id % 200 = r.k"
+    ids = connect(folder, threads=8).sql(query).to_arrow()["id"].to_numpy()
+    assert len(ids) > 400_000
+    assert set(np.diff(ids)) == {0, 1}
+
+
 def test_a_join_without_keys_spills(folder):
     rows, profile = profiled(
         connect(folder, memory_limit="32MB"),
@@ -179,12 +196,48 @@ def test_large_partitions_are_divided_again():
     assert profile["spilled_bytes"] > 0
 
 
+def test_several_builds_share_the_budget():
+    joins = " ".join(f"JOIN range(300_000) t{n}(i{n}) ON i / 3 = i{n} / 3" for n in range(8))
+    db = riffle.connect(threads=2, memory_limit="48MB")
+    rows, profile = profiled(db, f"SELECT count(*) FROM range(400_000) t(i) {joins}")
+    assert rows == [(300_000,)]
+    assert profile["spilled_bytes"] > 0
+
+
+def test_a_late_spill_keeps_the_rows_of_every_thread():
+    """The right side outgrows its room with its last rows, when most threads have finished."""
+    db = riffle.connect(threads=4, memory_limit="96MB")
+    spilled = set()
+    for size in range(740_000, 860_000, 20_000):
+        query = f"SELECT count(*) FROM range(900_000) l(i) JOIN range({size}) r(j) ON i = j"
+        rows, profile = profiled(db, query)
+        assert rows == [(size,)]
+        spilled.add(profile["spilled_bytes"] > 0)
+    assert spilled == {False, True}
+
+
+def test_keys_with_one_tag_stay_apart():
+    # Their hashes agree in the tag, and in the bits that choose a slot of a small table.
+    one, other = 75698454188681282, 222475334846002266
+    db = riffle.connect()
+    db.register("l", pa.table({"k": [one, other, *range(20)]}))
+    for keys in ([one, -1], [other, one, -1, other, one]):
+        db.register("r", pa.table({"k": keys}))
+        rows = db.sql("SELECT l.k, r.k FROM l FULL JOIN r ON l.k = r.k").fetchall()
+        assert sorted(row for row in rows if None not in row) == sorted(
+            (key, key) for key in keys if key != -1
+        )
+
+
 def test_duplicates_do_not_multiply_in_semi_joins(folder):
     """Pair by pair, each of these would take tens of billions of steps."""
     db = connect(folder)
     for query, count in [
         ("hot l WHERE EXISTS (FROM hot r WHERE l.k = r.k AND l.id <> r.id)", 150_000),
-        ("hot l WHERE id < 99_000 AND EXISTS (FROM hot r WHERE l.k = r.k AND l.id <> r.id)", 99_000),
+        (
+            "hot l WHERE id < 99_000 AND EXISTS (FROM hot r WHERE l.k = r.k AND l.id <> r.id)",
+            99_000,
+        ),
         ("hot l WHERE id < 99_000 AND NOT EXISTS (FROM hot r WHERE l.k = r.k)", 0),
         ("hot WHERE nullif(k, 0) NOT IN (SELECT k + 1_000_000 FROM spread)", 150_000),
     ]:

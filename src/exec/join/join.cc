@@ -36,6 +36,7 @@ class Collect : public Sink {
         context_(state_->context),
         filters_(std::move(filters)),
         projector_(state_->spec.right, context_.lanes()),
+        reserved_(context_.lanes()),
         lanes_(context_.lanes(),
                {.drops_repeats = state_->spec.tests_left() && !state_->spec.matches.condition}) {}
 
@@ -53,23 +54,29 @@ class Collect : public Sink {
     if (own.drops_repeats) drop_repeats(own, piece.batch);
     if (!spills_) {
       piece.batch = compact(piece.batch);
-      const size_t bytes = bytes_ += JoinTable::bytes_for(piece.batch);
-      // The indexes come later, so the budget alone would notice too late.
+      const size_t needed = JoinTable::bytes_for(piece.batch);
+      reserved_[lane].emplace_back(needed - held_bytes(piece.batch));
+      const size_t bytes = bytes_ += needed;
+      // Columns are copied while the table is built, and the query goes on beside it.
       const size_t most = std::min(context_.settings.memory_limit / 3, JoinTable::most_bytes);
       if (rows > 1 && (bytes > most || context_.should_spill(bytes))) spills_ = true;
     }
     own.pieces.push_back(std::move(piece));
-    if (spills_) partition(lane);
+    if (spills_) {
+      reserved_[lane].clear();
+      partition(own, state_->right_partitions[lane]);
+    }
   }
 
   void end() override {
     if (spills_) {
-      state_->agenda.add(lanes_.size(),
-                         [state = state_.get(), lanes = std::move(lanes_)](size_t lane) mutable {
-                           JoinPartitioner& partitioner = state->right_partitions[lane];
-                           partition(lanes[lane], partitioner);
-                           partitioner.flush();
-                         });
+      // A lane still has its pieces if it got no more after another lane chose to spill.
+      const auto lanes = std::make_shared<std::vector<Lane>>(std::move(lanes_));
+      state_->agenda.add(lanes->size(), [state = state_.get(), lanes](size_t lane) {
+        JoinPartitioner& partitioner = state->right_partitions[lane];
+        partition((*lanes)[lane], partitioner);
+        partitioner.flush();
+      });
       return;
     }
     state_->table =
@@ -97,8 +104,6 @@ class Collect : public Sink {
     lane.drops_repeats = firsts.size() < batch.rows / 2;
     batch = take(batch, firsts);
   }
-
-  void partition(size_t lane) { partition(lanes_[lane], state_->right_partitions[lane]); }
 
   static void partition(Lane& lane, JoinPartitioner& partitioner) {
     for (Piece& piece : lane.pieces) partitioner.add(std::exchange(piece.batch, {}));
@@ -134,6 +139,8 @@ class Collect : public Sink {
   QueryContext& context_;
   std::vector<std::shared_ptr<JoinFilter>> filters_;
   Projector projector_;
+  /// Room for the indexes, so that other operators do not count on it meanwhile.
+  std::vector<std::vector<Reservation>> reserved_;
   std::vector<Lane> lanes_;
   std::atomic<uint64_t> rows_ = 0;
   std::atomic<size_t> bytes_ = 0;
