@@ -54,7 +54,7 @@ void Session::set(const std::string& name, const std::optional<std::string>& val
 
 Result::Impl Session::run(const ast::Statement& statement, std::span<const Value> parameters,
                           const Watcher& watcher) {
-  const std::shared_ptr<Query> query = make_query(watcher);
+  std::shared_ptr<Query> query = make_query(watcher);
   QueryContext& context = query->context();
   const ListingContext listing{
       .pool = *pool_, .counters = context.counters, .check_stop = [&] { query->check_stop(); }};

@@ -52,6 +52,7 @@ Plan bind_view(const std::string& name, const View& view, Binding& binding) {
     binding.open_views.pop_back();
     std::vector<NamedExpr> columns = references_to(plan->output);
     std::vector<ast::Name> aliases;
+    aliases.reserve(view.column_names.size());
     for (const std::string& alias : view.column_names) aliases.push_back({.text = alias});
     apply_aliases(columns, aliases, name);
     return aliases.empty() ? plan : project(std::move(plan), columns, binding);
