@@ -17,7 +17,8 @@ bool MemoryAccount::try_charge(size_t bytes) {
   do {
     // A large query leaves some room to others that are running, so that it is the one to fail.
     size_t limit = budget_->limit_;
-    if (const size_t own = used_; own + bytes > limit / 2 && total > own + limit / 64) limit -= limit / 16;
+    if (const size_t own = used_; own + bytes > limit / 2 && total > own + limit / 64)
+      limit -= limit / 16;
     if (bytes > limit || total > limit - bytes) return false;
   } while (!budget_->used_.compare_exchange_weak(total, total + bytes));
   const size_t used = used_ += bytes;

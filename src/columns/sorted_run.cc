@@ -86,9 +86,11 @@ void keep_best(std::span<RunHead> heads, size_t fewest, size_t most) {
       pivot -= heads[owner].size - kept[owner];
     }
     if (round % 2 == 1) {
-      // If the runs are alike, this hits the mark at once. If not, the random pivots still converge.
+      // If the runs are alike, this hits the mark at once. If not, the random pivots still
+      // converge.
       const size_t wanted = std::midpoint(fewest, most) - std::min(kept_rows, fewest);
-      pivot = static_cast<size_t>(UInt128{wanted} * (heads[owner].size - kept[owner]) / (rows - kept_rows));
+      pivot = static_cast<size_t>(UInt128{wanted} * (heads[owner].size - kept[owner]) /
+                                  (rows - kept_rows));
     }
     pivot += kept[owner];
 

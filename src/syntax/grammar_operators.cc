@@ -136,10 +136,15 @@ ExprPtr between(TokenStream& tokens, const Infix& infix, ExprPtr left) {
   return finish(tokens, ast::Between{}, std::move(args));
 }
 
-ExprPtr in(TokenStream& tokens, const Infix& /*infix*/, ExprPtr left) {
+ExprPtr in(TokenStream& tokens, const Infix& infix, ExprPtr left) {
   if (at_bracketed_query(tokens))
     return any_of_subquery(tokens, Comparison::Equal, std::move(left));
   const SourceSpan start = tokens.peek().span;
+  if (!tokens.at("(")) {
+    const SourceSpan whole = left->span;
+    ast::Exprs args = exprs(expression(tokens, infix.precedence), std::move(left));
+    return make_call("contains", tokens.since(whole), std::move(args));
+  }
   ast::Exprs args = expression_list(tokens, "(", ")");
   // More brackets around a subquery do not make it a list of one value.
   auto* only = args.size() == 1 ? std::get_if<ast::Subquery>(&args[0]->form) : nullptr;

@@ -212,3 +212,7 @@ not UTF-8
 SELECT from_base64('abc')
 ---- error
 'abc' is not base64
+
+SELECT 2 IN [1, 2], 3 NOT IN [1, 2], date(TIMESTAMP '2026-01-09 12:00:00')
+----
+true | true | 2026-01-09

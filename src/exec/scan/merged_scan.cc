@@ -29,7 +29,8 @@ class MergedScan : public Source {
                   .most_rows = 4 * state_.spec().batch_rows},
                  context.counters),
         cache_(
-            std::min(context.settings.memory_limit / 3, size_t{window_.limit ? 64U : 512U} << 20), context) {
+            std::min(context.settings.memory_limit / 3, size_t{window_.limit ? 64U : 512U} << 20),
+            context) {
     const ScanSpec& spec = state_.spec();
     std::vector<size_t> output;
     output.reserve(spec.output.size());

@@ -32,7 +32,8 @@ struct GroupReaders {
 class ReaderCache {
  public:
   /// It also lets go of readers when the query is short of memory.
-  ReaderCache(size_t capacity, const QueryContext& context) : capacity_(capacity), context_(context) {}
+  ReaderCache(size_t capacity, const QueryContext& context)
+      : capacity_(capacity), context_(context) {}
 
   /// Readers that an earlier visit left, or else none that are open.
   GroupReaders take(const RowGroup& group);

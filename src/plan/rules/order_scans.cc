@@ -46,8 +46,8 @@ bool ends_in_merge(const Plan& plan) {
 
 Plan place_sort(PlanNode node, RuleContext& context);
 
-/// What computes `key` in the projection below `sort`, if nothing but this key uses it. The sort can
-/// then evaluate it even if it is volatile, as in ORDER BY random().
+/// What computes `key` in the projection below `sort`, if nothing but this key uses it. The sort
+/// can then evaluate it even if it is volatile, as in ORDER BY random().
 ExprPtr taken_over(const Expr& key, const PlanNode& sort) {
   if (key.kind != ExprKind::Column || position_of(key.column, sort.output)) return nullptr;
   const auto reads_it = [&](const OrderKey& other) {

@@ -180,7 +180,8 @@ class NestedReader final : public ColumnReader {
     constexpr uint64_t batch_bytes = 1 << 20;
     constexpr uint64_t most_rows = 4096;
     const uint64_t row_bytes = 1 + page_bytes / std::max<uint64_t>(footer.group_rows[group], 1);
-    properties_.set_batch_size(static_cast<int64_t>(std::clamp<uint64_t>(batch_bytes / row_bytes, 1, most_rows)));
+    properties_.set_batch_size(
+        static_cast<int64_t>(std::clamp<uint64_t>(batch_bytes / row_bytes, 1, most_rows)));
   }
 
   Column read(const RowSelection& rows) override {
@@ -216,11 +217,11 @@ class NestedReader final : public ColumnReader {
     auto file = std::make_unique<parquet::ParquetFileReader>();
     file->Open(std::make_unique<CountedFile>(file_, footer_));
 #if ARROW_VERSION_MAJOR >= 23
-    reader_ = value_of(parquet::arrow::FileReader::Make(
-        arrow::default_memory_pool(), std::move(file), properties_));
+    reader_ = value_of(parquet::arrow::FileReader::Make(arrow::default_memory_pool(),
+                                                        std::move(file), properties_));
 #else
-    PARQUET_THROW_NOT_OK(parquet::arrow::FileReader::Make(
-        arrow::default_memory_pool(), std::move(file), properties_, &reader_));
+    PARQUET_THROW_NOT_OK(parquet::arrow::FileReader::Make(arrow::default_memory_pool(),
+                                                          std::move(file), properties_, &reader_));
 #endif
     batches_ = value_of(reader_->GetRecordBatchReader({static_cast<int>(group_)}, field_.leaves));
   }

@@ -46,7 +46,8 @@ class SchemaReader {
     schema.reserve(fields.size());
     nodes.reserve(fields.size());
     for (const SchemaField& field : fields) {
-      Node& node = nodes.emplace_back(Node{.first_leaf = next_leaf_, .level = static_cast<uint32_t>(field.level_info.def_level)});
+      Node& node = nodes.emplace_back(Node{
+          .first_leaf = next_leaf_, .level = static_cast<uint32_t>(field.level_info.def_level)});
       schema.push_back(
           {.name = names.add(field.field->name()), .type = read_type(field, node.children, depth)});
       node.end_leaf = next_leaf_;

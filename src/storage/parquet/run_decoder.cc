@@ -107,7 +107,8 @@ void RunDecoder::read(const Positions& positions, uint32_t* out) {
     const RowList all(span);
     read_range(positions.first, span, all.data());
     const uint32_t* numbers = all.data();
-    for (size_t i = 0; i < positions.count; ++i) out[i] = numbers[positions.list[i] - positions.first];
+    for (size_t i = 0; i < positions.count; ++i)
+      out[i] = numbers[positions.list[i] - positions.first];
   } else {
     read_list({positions.list, positions.count}, out);
   }

@@ -20,7 +20,8 @@ class StructReader final : public ColumnReader {
                size_t group)
       : field_(field), leaf_(leaf), chunk_(chunk), file_(std::move(file)) {
     readers_.reserve(field.fields.size());
-    for (const auto& column : field.fields) readers_.push_back(column->open(group, file_.counters()));
+    for (const auto& column : field.fields)
+      readers_.push_back(column->open(group, file_.counters()));
   }
 
   Column read(const RowSelection& rows) override {
@@ -51,7 +52,9 @@ class StructReader final : public ColumnReader {
                           presence_.value().find(positions).validity);
     };
     try {
-      return read_pieces(rows, [&](uint64_t row) { return seek(row); }, read_page).validity_buffer();
+      return read_pieces(
+                 rows, [&](uint64_t row) { return seek(row); }, read_page)
+          .validity_buffer();
     } catch (...) {
       presence_.reset();
       rethrow_naming(file_.file(), field_.name);
