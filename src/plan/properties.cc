@@ -65,6 +65,8 @@ Distribution distribution_of(const Join& join, const PlanNode& node) {
   return result;
 }
 
+Distribution at_most_one_row() { return {.unique = {ColumnSet()}}; }
+
 Distribution projected(const Distribution& input, const Renames& names) {
   Distribution result;
   for (const ColumnSet& set : input.unique) {
@@ -105,22 +107,22 @@ bool Distribution::is_unique_by(const ColumnSet& columns) const {
 }
 
 Distribution distribution_of(const PlanNode& node) {
-  const Distribution one_row{.unique = {ColumnSet()}};
-  if (node.window().value_or(RowWindow()).limit.value_or(2) <= 1) return one_row;
-  const Overloaded by_step{
-      [&](const Scan& scan) { return scan.table->rows() <= 1 ? one_row : Distribution(); },
-      [&](const Project&) {
-        return projected(distribution_of(*node.inputs[0]), names_above(node));
-      },
-      [](const Aggregate& aggregate) {
-        ColumnSet keys;
-        for (const auto& key : aggregate.keys) keys.insert(key.column.id);
-        return Distribution{.unique = {std::move(keys)}};
-      },
-      [&](const Join& join) { return distribution_of(join, node); },
-      [](const UnionAll&) { return Distribution(); },
-      [](const Unnest&) { return Distribution(); },
-      [&](const auto&) { return distribution_of(*node.inputs[0]); }};
+  if (node.window().value_or(RowWindow()).limit.value_or(2) <= 1) return at_most_one_row();
+  const Overloaded by_step{[&](const Scan& scan) {
+                             return scan.table->rows() <= 1 ? at_most_one_row() : Distribution();
+                           },
+                           [&](const Project&) {
+                             return projected(distribution_of(*node.inputs[0]), names_above(node));
+                           },
+                           [](const Aggregate& aggregate) {
+                             ColumnSet keys;
+                             for (const auto& key : aggregate.keys) keys.insert(key.column.id);
+                             return Distribution{.unique = {std::move(keys)}};
+                           },
+                           [&](const Join& join) { return distribution_of(join, node); },
+                           [](const UnionAll&) { return Distribution(); },
+                           [](const Unnest&) { return Distribution(); },
+                           [&](const auto&) { return distribution_of(*node.inputs[0]); }};
   return std::visit(by_step, node.step);
 }
 

@@ -6,9 +6,9 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 import pytest
-from support import write
 
 import riffle
+from support import write
 
 SALES = 20_000
 ITEMS = 2_000
