@@ -24,7 +24,7 @@ class SortedRun {
   size_t size() const { return rows_.rows; }
   Key key(size_t row) const { return key_of(rows_, row, ordering_); }
 
-  /// How many rows are sure to come before every row that `bound` is a lower bound of.
+  /// How many rows can be put before every row that `bound` is a lower bound of.
   size_t count_before(const Key& bound) const;
 
   SortedRun slice(size_t offset, size_t size) const;

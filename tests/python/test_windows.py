@@ -180,7 +180,7 @@ def test_wide_rows_with_one_hot_key_spill(tmp_path):
     columns = {"k": np.arange(rows) < 100, "s": [f"{i:5000}" for i in range(rows)]}
     path = write(tmp_path / "t.parquet", columns, row_group_size=200)
     result = riffle.connect(threads=2, memory_limit="40MB").sql(
-        "SELECT sum(trim(s)::INT) AS s, sum(n) AS n "
+        "SELECT sum(s[-5:]::INT) AS s, sum(n) AS n "
         f"FROM (SELECT s, count(*) OVER (PARTITION BY k) AS n FROM '{path}')"
     )
     expected = {"s": sum(range(rows)), "n": 100**2 + (rows - 100) ** 2}

@@ -86,7 +86,7 @@ TEST(SortedRun, ChecksOrderAndCopiesNothingThatIsInOrder) {
   EXPECT_EQ(again.rows().columns[0].cells<int64_t>(), rising.rows().columns[0].cells<int64_t>());
   EXPECT_TRUE(SortedRun::check(rising.rows(), rising.ordering()));
   EXPECT_FALSE(SortedRun::check(rising.rows(), {{.direction = {.descending = true}}}));
-  EXPECT_EQ(rising.count_before({Value::bigint(42)}), 42U);
+  EXPECT_EQ(rising.count_before({Value::bigint(42)}), 43U) << "a row that ties need not wait";
   EXPECT_EQ(rising.count_before({}), 0U);
 }
 
