@@ -44,6 +44,7 @@ Result Connection::sql(std::string_view text,
   return at_edge([&] {
     try {
       std::vector<Value> values;
+      values.reserve(parameters.size());
       for (const auto& scalar : parameters)
         values.push_back(scalar ? from_arrow(*scalar) : Value());
       Result::Impl result;

@@ -19,7 +19,7 @@ void ResultQueue::accept(size_t lane, Piece piece) {
   if (piece.batch.rows == 0) return queue_.put(lane, piece, std::nullopt, 0);
   std::shared_ptr<arrow::RecordBatch> batch = to_arrow(piece.batch, schema_);
   const auto bytes = static_cast<size_t>(arrow::util::TotalBufferSize(*batch));
-  if (max_bytes_ && (bytes_ += bytes) > *max_bytes_) {
+  if (max_bytes_ && bytes_.fetch_add(bytes) + bytes > *max_bytes_) {
     throw resource_error(
         "the result is larger than the max_result_size of {}; add a LIMIT, select fewer columns, "
         "or raise max_result_size",

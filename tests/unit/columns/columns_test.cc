@@ -123,6 +123,7 @@ TEST(KeepBest, CutsEveryRunAtOneKey) {
     const Ordering ordering = random.ordering(table);
     const std::vector<SortedRun> runs = runs_of(table, ordering, random);
     std::vector<RunHead> heads;
+    heads.reserve(runs.size());
     for (const SortedRun& run : runs) heads.push_back({.run = &run, .size = run.size()});
     const size_t fewest = random.below(table.rows + 1);
     const size_t most = fewest + random.below(2) * 20;

@@ -21,6 +21,7 @@ class RandomRows {
     Batch batch{.rows = rows};
     for (size_t count = 1 + below(3); count > 0; --count) batch.columns.push_back(column(rows));
     std::vector<Value> numbers;
+    numbers.reserve(rows);
     for (size_t row = 0; row < rows; ++row) numbers.push_back(Value::bigint(row));
     batch.columns.push_back(column_of(TypeId::Int64, numbers));
     return batch;
@@ -115,6 +116,7 @@ inline std::vector<int64_t> numbers_of(const Batch& batch) {
 inline std::vector<int64_t> expected_order(const Batch& batch, const Ordering& ordering) {
   std::vector<int64_t> order = numbers_of(batch);
   std::vector<Key> keys;
+  keys.reserve(batch.rows);
   for (size_t row = 0; row < batch.rows; ++row) keys.push_back(key_of(batch, row, ordering));
   std::ranges::stable_sort(
       order, [&](int64_t a, int64_t b) { return compare(keys[a], keys[b], ordering) < 0; });

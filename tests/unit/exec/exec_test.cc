@@ -81,6 +81,7 @@ TEST(SpillFile, GivesBackEveryValue) {
   for (uint64_t seed = 0; seed < 200; ++seed) {
     const Batch table = RandomRows(seed).table(90).slice(3, 80);
     std::vector<Type> types;
+    types.reserve(table.columns.size());
     for (const Column& column : table.columns) types.push_back(column.type());
     ASSERT_TRUE(values_of(context.spill.take(context.spill.write(table), types)) ==
                 values_of(table))

@@ -232,6 +232,7 @@ std::optional<std::vector<Value>> results_of(Evaluator& evaluator, const Batch& 
   try {
     const Column column = evaluator.evaluate(batch);
     std::vector<Value> values;
+    values.reserve(column.size());
     for (size_t row = 0; row < column.size(); ++row) values.push_back(column.value(row));
     return values;
   } catch (const Error& error) {
@@ -275,6 +276,7 @@ void check_bounds(const ExprPtr& expr, Evaluator& evaluator, const Sample& sampl
 }
 
 TEST(Evaluation, AgreesAcrossEncodingsAndWithBounds) {
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure must be repeatable.
   std::mt19937 random(1);
   for (const bool is_bounded : {true, false}) {
     using List = std::span<const char* const>;

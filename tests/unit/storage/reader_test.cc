@@ -392,7 +392,7 @@ TEST_F(Reader, ReadsLevelsInTheDeprecatedPacking) {
   const LocalFile file(list_files(write_bytes("page", header + '\xE3')).front());
   FileHandle handle(file, counters);
   Page page(handle, {.offset = 0, .size = 18}, Codec::UNCOMPRESSED, 1);
-  const PresentRows present = Presence(page, 3).find({.first = 0, .count = 4});
+  const PresentRows present = Presence(page, 3, 3).find({.first = 0, .count = 4});
   const std::span<const uint8_t> valid = present.validity.span<const uint8_t>();
   EXPECT_THAT(std::vector(valid.begin(), valid.end()), testing::ElementsAre(1, 0, 0, 1));
 }
