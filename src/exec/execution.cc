@@ -147,8 +147,10 @@ class Execution::Task : public Waker {
     }
     // Frees the operators' memory now, rather than when the result is closed.
     pipeline = {};
+    // Read once, since the first dependent may end, and stop this, before the next is released.
+    const bool is_complete = !running_.is_stopped;
     for (Running* dependent : running_.dependents) {
-      if (!running_.is_stopped && --dependent->unmet_prerequisites == 0) dependent->wake_tasks();
+      if (is_complete && --dependent->unmet_prerequisites == 0) dependent->wake_tasks();
     }
     for (Running* feeder : running_.feeders) feeder->stop();
   }
