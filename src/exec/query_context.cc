@@ -10,7 +10,8 @@ namespace {
 /// A lane holds a page and a dictionary of each column that it reads, however small its batches.
 Settings within_memory(Settings settings) {
   constexpr uint64_t least_lane_bytes = 24'000'000;
-  settings.threads = std::clamp<uint64_t>(settings.memory_limit / least_lane_bytes, 1, settings.threads);
+  settings.threads =
+      std::clamp<uint64_t>(settings.memory_limit / least_lane_bytes, 1, settings.threads);
   return settings;
 }
 

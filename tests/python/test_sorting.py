@@ -13,9 +13,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
-from support import PATIENCE_SECONDS, RIFFLE, run, write
 
 import riffle
+from support import PATIENCE_SECONDS, RIFFLE, run, write
 
 ROWS = 600_000
 FILES = 6

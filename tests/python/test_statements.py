@@ -1,9 +1,9 @@
 """EXPLAIN and SHOW, and the manual's list of settings."""
 
 import pytest
-from support import FLIGHTS, LAST_FROM_SFO, ROOT
 
 import riffle
+from support import FLIGHTS, LAST_FROM_SFO, ROOT
 
 
 @pytest.fixture

@@ -98,6 +98,7 @@ Pipeline Compiler::open(const Project& project, const PlanNode& node, PieceOrder
 Pipeline Compiler::open(const Sort& sort, const PlanNode& node, PieceOrder /*order*/) {
   Carried carried(node.inputs[0]->output);
   std::vector<size_t> output;
+  output.reserve(node.output.size());
   for (const PlanColumn& column : node.output)
     output.push_back(carried.position(column.reference()));
   Ordering ordering;
