@@ -141,6 +141,7 @@ ast::Window window(TokenStream& tokens) {
     result.base = tokens.take_name("a window in brackets, or its name");
     return result;
   }
+  const TokenStream::Nesting nesting(tokens, ast::levels_per_query);
   const SourceSpan opening = tokens.open("(");
   if (tokens.at_name() && !tokens.at("PARTITION") && !at_frame(tokens)) {
     result.base = tokens.take_name("a window name");

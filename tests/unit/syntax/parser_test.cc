@@ -171,6 +171,8 @@ TEST(Parser, RefusesEveryKindOfDepthOnASmallStack) {
         {"", "("},
         {"SELECT ", "* REPLACE "},
         {"SELECT ", "(SELECT "},
+        {"SELECT ", "f(a ORDER BY "},
+        {"SELECT ", "f() FILTER (WHERE "},
         {"SELECT ", "f() OVER (ORDER BY "},
         {"", "WITH a AS ("},
         {"FROM ", "("},
