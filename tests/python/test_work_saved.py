@@ -138,17 +138,20 @@ def many_files(tmp_path_factory):
 
 @pytest.mark.parametrize("key", ["apart", "overlapping", "shuffled"])
 def test_many_files_need_few_descriptors_and_no_more_memory(many_files, tmp_path, key):
-    def peak_memory(glob):
+    def peak_memory(glob, threads):
         query = f"FROM '{many_files}/{glob}' ORDER BY {key} LIMIT 10"
         done = run(
-            *(RIFFLE, "--threads", "2", "--format", "json", "--profile", tmp_path / "p", query),
+            *(RIFFLE, "--threads", threads, "--format", "json", "--profile", tmp_path / "p", query),
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)),
         )
         assert done.stderr == b""
         assert [row[key] for row in json.loads(done.stdout)] == list(range(10))
         return json.loads((tmp_path / "p").read_text())["peak_memory_bytes"]
 
-    assert peak_memory("*.parquet") < 2 * peak_memory("0[01]*.parquet")
+    # With one thread the peak does not depend on how the threads happen to overlap.
+    with_few_files = peak_memory("0[01]*.parquet", "1")
+    assert peak_memory("*.parquet", "1") < 1.5 * with_few_files
+    assert peak_memory("*.parquet", "2") < 4 * with_few_files
 
 
 def test_a_sample_fetches_late(tmp_path):
