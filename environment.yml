@@ -17,11 +17,11 @@ dependencies:
   # Libraries
   - libarrow=22
   - libparquet
+  - libarrow-flight
   - libhwy
   - re2
   - libutf8proc
   - zstd
-  - snappy
   - lz4-c
   - zlib
   - simdjson
@@ -38,3 +38,4 @@ dependencies:
   - numpy
   - pandas
   - python-duckdb
+  - ray-core=2.54

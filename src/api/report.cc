@@ -23,6 +23,9 @@ Json operator_json(const OperatorProfile& op) {
     json["columns"] = op.columns;
   }
   if (op.type == "hash_join") json["probe_rows"] = op.probe_rows.load();
+  for (const auto& [name, value] : op.details.entries()) {
+    std::visit([&](const auto& plain) { json[name] = plain; }, value);
+  }
   return json;
 }
 
@@ -32,7 +35,11 @@ std::string profile_json(const Query& query) {
   const Counters& counters = query.context().counters;
   const Profile& profile = query.profile();
   Json operators = Json::array();
-  for (const OperatorProfile& op : profile.operators) operators.push_back(operator_json(op));
+  Json adaptations = Json::array();
+  for (const OperatorProfile& op : profile.operators) {
+    operators.push_back(operator_json(op));
+    if (op.skipped_probe) adaptations.push_back({{"rule", "skip_empty_build"}, {"stage", 0}});
+  }
   const auto waits = [&](Wait reason) { return profile.waits[static_cast<size_t>(reason)].load(); };
   const Json stage = {{"id", 0}, {"planned_tasks", 1}, {"tasks", 1}, {"retries", 0}};
   const Json json = {{"elapsed_ms", millis(static_cast<uint64_t>(query.elapsed_micros()))},
@@ -48,7 +55,7 @@ std::string profile_json(const Query& query) {
                        {"consumer", waits(Wait::Consumer)}}},
                      {"operators", operators},
                      {"stages", Json::array({stage})},
-                     {"adaptations", Json::array()}};
+                     {"adaptations", adaptations}};
   // Names come from files, which need not hold valid UTF-8.
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -60,6 +67,11 @@ std::vector<std::string> explain_run(const Plan& plan, const Query& query) {
       if (op.node != &node || op.type == "result" || op.type == "split") continue;
       remarks.push_back(text("{}: {} rows in, {} out, {:.1f} ms", op.type, op.rows_in.load(),
                              op.rows_out.load(), millis(op.micros)));
+      for (const auto& [name, value] : op.details.entries()) {
+        const auto show = [&](const auto& plain) { return text("{}: {}", name, plain); };
+        remarks.push_back(std::visit(show, value));
+      }
+      if (op.skipped_probe) remarks.emplace_back("skip_empty_build: the left input was not run");
     }
     return remarks;
   });

@@ -30,6 +30,9 @@ struct Settings {
   uint64_t sorted_selection_merge_block_size = 10'000;
   bool late_materialization = true;
   bool enable_topn_runtime_filter = true;
+  uint64_t topn_filter_back_pressure_mode = 1;
+  uint64_t back_pressure_max_rounds = 3;
+  uint64_t back_pressure_throttle_time_upper_bound = 300;
   bool force_spill = false;
 };
 

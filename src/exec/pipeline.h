@@ -44,6 +44,15 @@ class Source {
   virtual Pulled pull(size_t lane, Waker& waker) = 0;
 };
 
+/// Batches in an order, which a source takes from a pipeline that runs beside it.
+class BatchStream {
+ public:
+  virtual ~BatchStream() = default;
+
+  /// A batch has rows.
+  virtual std::variant<Batch, Blocked, Exhausted> take(Waker& waker) = 0;
+};
+
 class Transform {
  public:
   virtual ~Transform() = default;

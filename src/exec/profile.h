@@ -4,13 +4,32 @@
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <mutex>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 namespace riffle {
 
 struct PlanNode;
+
+/// Facts that only some operators have, such as how often a scan was paused. Safe to share among
+/// threads.
+class Details {
+ public:
+  using Entry = std::pair<std::string, std::variant<uint64_t, double, std::string>>;
+
+  /// Replaces any entry of that name.
+  void set(Entry entry);
+  /// Adds to a count, which starts at 0.
+  void count(const std::string& name, uint64_t amount = 1);
+  std::vector<Entry> entries() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<Entry> entries_;
+};
 
 /// What one operator has done, summed over its lanes.
 struct OperatorProfile {
@@ -30,6 +49,9 @@ struct OperatorProfile {
   /// For a progress bar, in any unit. An operator that leaves the total at 0 is not counted.
   std::atomic<uint64_t> work_done = 0;
   std::atomic<uint64_t> work_total = 0;
+  Details details;
+  /// Whether a join found its build side empty, and so never ran its probe side.
+  std::atomic<bool> skipped_probe = false;
 };
 
 /// Why a task could not go on.

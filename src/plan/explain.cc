@@ -85,6 +85,14 @@ Lines describe(const Aggregate& aggregate) {
   return {"aggregate " + describe(aggregate.calls), "group by: " + describe(aggregate.keys)};
 }
 
+Lines describe(const Contenders& best) {
+  constexpr std::array<std::string_view, 3> units = {"rows", "ranks", "values"};
+  Lines lines = {text("contenders for the first {} {} by {}", best.count,
+                      units.at(static_cast<size_t>(best.ranking)), describe(best.order))};
+  if (!best.partition.empty()) lines.push_back("for each: " + describe(best.partition));
+  return lines;
+}
+
 Lines describe(const Window& window) {
   Lines lines = {"window " + describe(window.calls)};
   if (!window.partition.empty()) lines.push_back("partition by: " + describe(window.partition));
@@ -93,9 +101,9 @@ Lines describe(const Window& window) {
 }
 
 Lines describe(const Join& step, double rows) {
-  constexpr std::array<std::string_view, 10> kinds = {"inner",  "left", "right",      "full",
-                                                      "semi",   "anti", "right semi", "right anti",
-                                                      "single", "mark"};
+  constexpr std::array<std::string_view, 12> kinds = {
+      "inner",      "left",       "right",  "full", "semi", "anti",
+      "right semi", "right anti", "single", "mark", "asof", "left asof"};
   const bool is_cross = step.kind == JoinKind::Inner && step.keys.empty() && !step.condition;
   Lines lines = {text("{} join", is_cross ? "cross" : kinds[static_cast<size_t>(step.kind)])};
   for (const Join::Key& key : step.keys) {
@@ -128,6 +136,7 @@ Lines describe(const Plan& plan, Estimator& estimator) {
         return Lines{text("{} {}{}", sort.window.limit ? "top_n" : "sort", describe(sort.keys),
                           describe(sort.window))};
       },
+      [](const Contenders& best) { return describe(best); },
       [](const Aggregate& aggregate) { return describe(aggregate); },
       [&](const Join& step) { return describe(step, estimator.rows(plan)); },
       [](const Window& window) { return describe(window); },

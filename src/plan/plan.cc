@@ -51,17 +51,25 @@ struct ExprFinder {
   }
   void operator()(Join::Key& key) { add(key.left, key.right); }
   void operator()(Scan::Joined& joined) { add(joined.key); }
+  void operator()(Scan::Cut& cut) { add(cut.key); }
+  void operator()(std::monostate& /*unordered*/) {}
+  void operator()(Scan::Merged& order) { add(order.keys); }
+  void operator()(Scan::BestFirst& order) { add(order.keys, order.partition); }
   void operator()(Scan& scan) {
-    add(scan.filters, scan.joined);
-    std::visit(Overloaded{[](std::monostate&) {}, [&](auto& by) { add(by.keys); }}, scan.order);
+    add(scan.filters, scan.joined, scan.cuts);
+    std::visit(*this, scan.order);
   }
   void operator()(Filter& filter) { add(filter.predicate); }
   void operator()(Project& project) { add(project.exprs); }
   void operator()(Sort& sort) { add(sort.keys); }
+  void operator()(Contenders& best) { add(best.partition, best.order); }
   void operator()(Limit& /*limit*/) {}
   void operator()(Fetch& /*fetch*/) {}
   void operator()(Aggregate& aggregate) { add(aggregate.keys, aggregate.calls); }
-  void operator()(Join& join) { add(join.keys, join.condition, join.test); }
+  void operator()(Join& join) {
+    add(join.keys, join.condition, join.test, join.kept_order);
+    if (join.nearest) add(join.nearest->left, join.nearest->right);
+  }
   void operator()(Window& window) { add(window.partition, window.order, window.calls); }
   void operator()(UnionAll& all) { add(all.exprs); }
   void operator()(Unnest& unnest) { add(unnest.lists); }

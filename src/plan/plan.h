@@ -3,6 +3,7 @@
 // One tree serves as both the logical and the physical plan. The binder makes the plain form of
 // each step, and rules fill in how it will run.
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "catalog/snapshot.h"
+#include "columns/ordering.h"
 #include "expr/aggregate.h"
 #include "expr/expr.h"
 #include "expr/window_call.h"
@@ -61,7 +63,7 @@ struct StoredColumn {
 /// An estimate of the memory that one row of `columns` takes.
 size_t row_bytes(const Snapshot& table, std::span<const StoredColumn> columns);
 
-/// Names the cut-off that a top-N shares with the scan below it.
+/// Names a cut-off that one step publishes and the scans below it follow.
 using CutOffId = uint32_t;
 
 /// Names what a join's build side tells the scan of its probe side about one key.
@@ -76,10 +78,27 @@ struct Scan {
   };
   /// Visits the most promising pages first, and drops the rows that come after a cut-off.
   struct BestFirst {
+    /// The cut-off's keys, or only the first few of them.
     std::vector<OrderKey> keys;
     CutOffId cut_off = 0;
     /// How many of the best rows matter, if all that the scan emits reach the top-N.
     std::optional<uint64_t> wanted;
+    /// If there are any, each of their values has a cut-off of its own. See Contenders.
+    Exprs partition;
+  };
+
+  /// May drop the rows whose `key` comes after the first value of a cut-off. Unlike BestFirst, this
+  /// leaves the order of the rows alone.
+  struct Cut {
+    OrderKey key;
+    CutOffId cut_off = 0;
+  };
+
+  /// Holds rows back until a top-N has had the time to publish a useful cut-off.
+  struct Throttled {
+    CutOffId cut_off = 0;
+    /// The top-N's limit and offset.
+    uint64_t wanted = 0;
   };
 
   /// May drop the rows whose `key` cannot find a match in a join above.
@@ -93,7 +112,9 @@ struct Scan {
   std::vector<StoredColumn> columns;
   Exprs filters;
   std::vector<Joined> joined;
+  std::vector<Cut> cuts;
   std::variant<std::monostate, Merged, BestFirst> order;
+  std::optional<Throttled> throttled;
 
   /// The keys of `order`, if it has any.
   std::span<const OrderKey> keys() const;
@@ -114,13 +135,28 @@ struct Sort {
   std::vector<OrderKey> keys;
   RowWindow window;
   std::optional<CutOffId> cut_off;
+  /// The input is in the order of this many of the keys, so rows leave before it has ended.
+  size_t presorted = 0;
+  /// For EXPLAIN: why a top-N has to read all of its input.
+  std::string obstacle;
+};
+
+/// Drops rows that cannot be among the first `count` of their partition, by the rows that it has
+/// seen so far. It may keep any others, so it only saves work for an exact step above it.
+struct Contenders {
+  Exprs partition;
+  std::vector<OrderKey> order;
+  /// How rows are counted: RowNumber, Rank or DenseRank.
+  WindowFunction ranking = WindowFunction::RowNumber;
+  uint64_t count = 0;
+  std::optional<CutOffId> cut_off;
 };
 
 struct Limit {
   RowWindow window;
 };
 
-/// Adds `columns` of the rows that `address` points to.
+/// Adds `columns` of the rows that `address` points to, or NULL where it is NULL.
 struct Fetch {
   std::shared_ptr<const Snapshot> table;
   ColumnId address = 0;
@@ -139,6 +175,9 @@ struct Defined {
 struct Aggregate {
   std::vector<Defined<ExprPtr>> keys;
   std::vector<Defined<AggregateCall>> calls;
+  /// The input is ordered by as many of the first keys, in these directions. Groups then leave in
+  /// that order, as soon as they are complete.
+  std::vector<Direction> ordered;
 };
 
 enum class JoinKind : uint8_t {
@@ -152,10 +191,21 @@ enum class JoinKind : uint8_t {
   RightAnti,
   Single,  ///< As Left, but a second match is an error: a scalar subquery.
   Mark,    ///< Every left row once, with `mark` saying whether it has a match.
+  Asof,    ///< Each left row with its `nearest` match.
+  LeftAsof,
 };
 
-/// The left input probes a table that is built from the right one. Two rows match if all `keys` are
-/// equal and `condition` is true. The binder gives only a condition, and a rule finds keys in it.
+enum class JoinStrategy : uint8_t { Any, Hash, Sorted, DynamicBroadcast };
+
+/// What the query asked for. A hint changes the plan, never the answer.
+struct JoinHints {
+  JoinStrategy strategy = JoinStrategy::Any;
+  bool is_colocated = false;
+};
+
+/// Two rows match if all `keys` are equal and `condition` is true. The binder gives only a
+/// condition, and a rule finds keys in it. Unless the inputs are `merged`, the left one probes a
+/// table that is built from the right one.
 struct Join {
   struct Key {
     /// Over the left and the right input, and of one type.
@@ -163,6 +213,26 @@ struct Join {
     ExprPtr right;
     bool nulls_match = false;
     std::optional<JoinFilterId> filter;
+  };
+
+  /// Of the right rows whose value comes at or before the left row's in the given direction, the
+  /// last one matches.
+  struct Nearest {
+    /// Over the left and the right input, and of one type.
+    ExprPtr left;
+    ExprPtr right;
+    bool descending = false;
+    bool accepts_equal = true;
+  };
+
+  /// Both inputs come in one order: by `keys`, and then by `nearest` with NULLs last. Only for the
+  /// kinds other than Single and Mark.
+  struct Merged {
+    /// One for each key.
+    std::vector<Direction> directions;
+    /// For each side, the cut-off by which it skips ahead to the other's first key. Its direction
+    /// is the reverse of that key's, since the rows to drop are those that come before it.
+    std::array<std::optional<CutOffId>, 2> skips;
   };
 
   JoinKind kind = JoinKind::Inner;
@@ -176,6 +246,14 @@ struct Join {
   std::optional<PlanColumn> mark;
   ExprPtr test;
 
+  /// For the ASOF kinds, which have their keys from the start, no condition, and are always merged.
+  std::optional<Nearest> nearest;
+
+  JoinHints hints;
+  std::optional<Merged> merged;
+  /// For a hash join that emits no right rows alone: the order of the left input, which it keeps.
+  std::vector<OrderKey> kept_order;
+
   /// Whether the right input reads columns of the left. No such join is left after decorrelation.
   bool is_lateral = false;
 };
@@ -185,11 +263,16 @@ struct Window {
   Exprs partition;
   std::vector<OrderKey> order;
   std::vector<Defined<WindowCall>> calls;
+  /// Whether the input is ordered by `partition`, in any directions, and then by `order`. The output
+  /// then keeps that order.
+  bool is_presorted = false;
 };
 
 /// The rows of one input after another. For input i, exprs[i][j] computes output column j.
 struct UnionAll {
   std::vector<Exprs> exprs;
+  /// If there are any, each input is in this order of the output's columns, and they are merged.
+  std::vector<SortKey> merged;
 };
 
 /// Repeats each row for every element of its longest list. Shorter lists are padded with NULL.
@@ -201,7 +284,8 @@ struct PlanNode;
 using Plan = std::shared_ptr<const PlanNode>;
 
 struct PlanNode {
-  std::variant<Scan, Filter, Project, Sort, Limit, Fetch, Aggregate, Join, Window, UnionAll, Unnest>
+  std::variant<Scan, Filter, Project, Sort, Contenders, Limit, Fetch, Aggregate, Join, Window,
+               UnionAll, Unnest>
       step;
   std::vector<Plan> inputs;
   /// Except for a Project or a UnionAll, any selection of the columns that the step has.

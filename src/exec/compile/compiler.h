@@ -13,6 +13,7 @@
 
 namespace riffle {
 
+class GroupCutOffs;
 class JoinFilter;
 
 /// Whether the sink of a pipeline cares in which order its pieces come.
@@ -38,12 +39,24 @@ class Compiler {
   size_t run_into(const PlanNode& node, Profiled<Sink> sink, PieceOrder order);
   size_t add(Pipeline pipeline);
 
+  /// The rows of a node in their order, and the pipeline that makes them.
+  struct Stream {
+    std::shared_ptr<BatchStream> batches;
+    size_t feeder = 0;
+  };
+  /// Ends `rows`, which were opened with PieceOrder::Kept, in a queue for the operator `reader`.
+  Stream stream(Pipeline rows, OperatorProfile& reader);
+
+  /// A new cut-off. The scans that are opened from now on find it by `id`, if there is one.
+  std::shared_ptr<CutOff> publish(std::optional<CutOffId> id, Ordering ordering);
+
   /// A pipeline that gives the node's output, and has no sink yet.
   Pipeline open(const PlanNode& node, PieceOrder order);
   Pipeline open(const Scan& scan, const PlanNode& node, PieceOrder order);
   Pipeline open(const Filter& filter, const PlanNode& node, PieceOrder order);
   Pipeline open(const Project& project, const PlanNode& node, PieceOrder order);
   Pipeline open(const Sort& sort, const PlanNode& node, PieceOrder order);
+  Pipeline open(const Contenders& contenders, const PlanNode& node, PieceOrder order);
   Pipeline open(const Limit& limit, const PlanNode& node, PieceOrder order);
   Pipeline open(const Fetch& fetch, const PlanNode& node, PieceOrder order);
   Pipeline open(const Aggregate& aggregate, const PlanNode& node, PieceOrder order);
@@ -52,6 +65,8 @@ class Compiler {
   Pipeline open(const UnionAll& all, const PlanNode& node, PieceOrder order);
   Pipeline open(const Unnest& unnest, const PlanNode& node, PieceOrder order);
 
+  Pipeline open_merge_join(const PlanNode& node);
+
   OperatorProfile& add_reader(std::string type, const PlanNode& node, const Snapshot& table,
                               std::span<const StoredColumn> columns);
 
@@ -59,6 +74,7 @@ class Compiler {
   Profile& profile_;
   std::vector<Pipeline> pipelines_;
   std::map<CutOffId, std::shared_ptr<CutOff>> cut_offs_;
+  std::map<CutOffId, std::shared_ptr<GroupCutOffs>> group_cut_offs_;
   /// Those of the joins whose left input is being opened.
   std::map<JoinFilterId, BuiltFilter> join_filters_;
 };

@@ -8,6 +8,7 @@ namespace riffle {
 
 Pipeline Compiler::open(const Join& join, const PlanNode& node, PieceOrder order) {
   if (join.is_lateral) throw internal_error("a lateral join was not decorrelated");
+  if (join.merged) return open_merge_join(node);
   std::vector<std::shared_ptr<JoinFilter>> filters;
   filters.reserve(join.keys.size());
   for (const Join::Key& key : join.keys) {

@@ -12,7 +12,7 @@ inline size_t queue_bytes(const QueryContext& context) {
 }
 
 /// Ends one pipeline, and gives its batches in order to the source of the next.
-class Handoff : public Sink {
+class Handoff : public Sink, public BatchStream {
  public:
   explicit Handoff(const QueryContext& context) : queue_(context.lanes(), queue_bytes(context)) {}
 
@@ -27,8 +27,7 @@ class Handoff : public Sink {
 
   void end() override { queue_.close(); }
 
-  /// A batch has rows.
-  std::variant<Batch, Blocked, Exhausted> take(Waker& waker) { return queue_.take(waker); }
+  std::variant<Batch, Blocked, Exhausted> take(Waker& waker) override { return queue_.take(waker); }
 
  private:
   Sequencer<Batch> queue_;
