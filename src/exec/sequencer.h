@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -17,7 +18,10 @@ template <class Item>
 class Sequencer {
  public:
   /// It holds about `capacity` bytes, or twice that while later pieces wait for an earlier one.
-  Sequencer(size_t lanes, size_t capacity) : capacity_(capacity), unfinished_(lanes) {}
+  Sequencer(size_t lanes, size_t capacity) : Sequencer(lanes, capacity, capacity) {}
+  /// Its capacity begins at `first_capacity`, and grows by the bytes that are taken.
+  Sequencer(size_t lanes, size_t first_capacity, size_t full_capacity)
+      : capacity_(first_capacity), full_capacity_(full_capacity), unfinished_(lanes) {}
 
   bool has_room(size_t lane, Waker& waker) {
     const std::scoped_lock lock(mutex_);
@@ -69,6 +73,7 @@ class Sequencer {
     ready_.pop_front();
     ready_bytes_ -= entry.bytes;
     bytes_ -= entry.bytes;
+    capacity_ = std::min(capacity_ + entry.bytes, full_capacity_);
     producers_.wake_all();
     return std::move(entry.item);
   }
@@ -92,6 +97,7 @@ class Sequencer {
 
   std::mutex mutex_;
   size_t capacity_;
+  size_t full_capacity_;
   /// The sequence number whose items go straight to ready_.
   uint64_t head_ = 0;
   std::vector<std::optional<uint64_t>> unfinished_;

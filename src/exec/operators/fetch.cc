@@ -35,8 +35,9 @@ struct Job {
 /// As many input rows as fit in memory, which are fetched together.
 struct Round {
   Batch carried;
-  /// For each carried row, its place in the order of addresses.
+  /// For each carried row, its place among the distinct addresses in their order. NULL comes last.
   RowList places;
+  bool has_null = false;
   RowList offsets;
   std::vector<GroupRows> groups;
   /// The costliest last.
@@ -111,6 +112,7 @@ class FetchSource : public Source {
     round_ = std::make_shared<Round>(Round{.carried = all.slice(0, size)});
     locate_rows(*round_);
     plan_jobs(*round_);
+    if (round_->jobs.empty()) assemble(*round_);
     return Worked{};
   }
 
@@ -123,9 +125,19 @@ class FetchSource : public Source {
     round.places = RowList(rows);
     round.offsets = RowList(rows);
     const RowGroup* group = nullptr;
+    const uint64_t* cells = addresses.cells<uint64_t>();
+    uint32_t distinct = 0;
     for (size_t i = 0; i < rows; ++i) {
-      round.places[sorted[i]] = static_cast<uint32_t>(i);
-      const uint64_t address = addresses.cells<uint64_t>()[i];
+      if (addresses.is_null(i)) {
+        round.has_null = true;
+        round.places[sorted[i]] = distinct;
+        continue;
+      }
+      const uint64_t address = cells[i];
+      const bool is_new = i == 0 || address != cells[i - 1];
+      const uint32_t place = is_new ? distinct++ : distinct - 1;
+      round.places[sorted[i]] = place;
+      if (!is_new) continue;
       if (group == nullptr || address >= group->first_address + group->rows) {
         group =
             &*std::prev(std::ranges::upper_bound(groups, address, {}, &RowGroup::first_address));
@@ -134,10 +146,10 @@ class FetchSource : public Source {
       std::vector<Cluster>& clusters = round.groups.back().clusters;
       const uint64_t row = address - group->first_address;
       if (clusters.empty() || row - clusters.back().range.begin >= widest_cluster) {
-        clusters.push_back({.range = {.begin = row}, .offsets = Rows(round.offsets).subspan(i, 0)});
+        clusters.push_back({.range = {.begin = row}, .offsets = Rows(round.offsets).subspan(place, 0)});
       }
       Cluster& cluster = clusters.back();
-      round.offsets[i] = static_cast<uint32_t>(row - cluster.range.begin);
+      round.offsets[place] = static_cast<uint32_t>(row - cluster.range.begin);
       cluster.range.end = row + 1;
       cluster.offsets = {cluster.offsets.data(), cluster.offsets.size() + 1};
     }
@@ -186,6 +198,9 @@ class FetchSource : public Source {
       std::vector<Column> parts;
       for (GroupRows& rows : round.groups) {
         std::ranges::move(rows.parts[column], std::back_inserter(parts));
+      }
+      if (round.has_null) {
+        parts.push_back(Column::constant(Value(fetch_.columns[column].column.type), 1));
       }
       round.fetched.push_back(concatenate(parts));
     }

@@ -11,10 +11,11 @@ inline size_t queue_bytes(const QueryContext& context) {
   return context.lanes() * context.lane_bytes(32, size_t{16} << 20);
 }
 
-/// Ends one pipeline, and gives its batches in order to the source of the next.
+/// Ends one pipeline, and gives its batches in order to the source of the next. It runs ahead of its
+/// reader by little more than the reader has taken so far, since a LIMIT may end that at any time.
 class Handoff : public Sink, public BatchStream {
  public:
-  explicit Handoff(const QueryContext& context) : queue_(context.lanes(), queue_bytes(context)) {}
+  explicit Handoff(const QueryContext& context) : queue_(context.lanes(), 0, queue_bytes(context)) {}
 
   bool has_room(size_t lane, Waker& waker) override { return queue_.has_room(lane, waker); }
 

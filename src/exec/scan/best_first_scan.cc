@@ -13,9 +13,9 @@ namespace {
 /// Each lane takes the unit with the best bound, until the cut-off rules out all that are left.
 class BestFirstScan : public Source {
  public:
-  BestFirstScan(const PlanNode& node, const Exprs& joined, std::shared_ptr<const CutOff> cut_off,
+  BestFirstScan(const PlanNode& node, const RuntimeFilters& runtime, std::shared_ptr<const CutOff> cut_off,
                 QueryContext& context, OperatorProfile& profile)
-      : state_(node, joined, context, profile),
+      : state_(node, runtime, context, profile),
         cut_off_(std::move(cut_off)),
         wanted_(std::get<Scan::BestFirst>(node.as<Scan>()->order).wanted),
         planner_(state_.spec(), {.most_rows = state_.rows_per_share()}, context.counters),
@@ -99,10 +99,10 @@ class BestFirstScan : public Source {
 
 }  // namespace
 
-std::shared_ptr<Source> make_best_first_scan(const PlanNode& node, const Exprs& joined,
+std::shared_ptr<Source> make_best_first_scan(const PlanNode& node, const RuntimeFilters& runtime,
                                              std::shared_ptr<const CutOff> cut_off,
                                              QueryContext& context, OperatorProfile& profile) {
-  return std::make_shared<BestFirstScan>(node, joined, std::move(cut_off), context, profile);
+  return std::make_shared<BestFirstScan>(node, runtime, std::move(cut_off), context, profile);
 }
 
 }  // namespace riffle

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "exec/operators/frontier.h"
+#include "exec/scan/horizon.h"
 #include "exec/scan/offset_search.h"
 #include "exec/scan/scan.h"
 #include "exec/scan/scan_state.h"
@@ -18,10 +19,10 @@ size_t place(size_t slot, std::vector<size_t>& slots) {
 /// Gives a Frontier the table's row groups, which open into pages, which open into sorted runs.
 class MergedScan : public Source {
  public:
-  MergedScan(const PlanNode& node, const Exprs& joined, QueryContext& context,
+  MergedScan(const PlanNode& node, const RuntimeFilters& runtime, QueryContext& context,
              OperatorProfile& profile, OperatorProfile& merge)
       : window_(std::get<Scan::Merged>(node.as<Scan>()->order).window),
-        state_(node, joined, context, profile),
+        state_(node, runtime, context, profile),
         merge_(merge),
         planner_(state_.spec(),
                  {.has_passes = true,
@@ -80,13 +81,41 @@ class MergedScan : public Source {
   Opened unopened(std::vector<QueuedUnit> units) {
     Opened result;
     for (QueuedUnit& queued : units) {
-      Key bound = queued.unit.best;
-      const auto opener = [this, queued = std::move(queued)](size_t lane) {
-        return queued.unit.ranges.empty() ? unopened(divide(queued.unit)) : read(queued.unit, lane);
-      };
-      result.units.push_back({.bound = std::move(bound), .open = opener});
+      result.units.push_back(unopened(std::move(queued), std::nullopt));
     }
     return result;
+  }
+
+  /// With `after`, only the rows whose leading key comes after that.
+  Unit unopened(QueuedUnit queued, std::optional<Value> after) {
+    Key bound = queued.unit.best;
+    if (after) {
+      bound.resize(std::max<size_t>(bound.size(), 1), *after);
+      bound[0] = *after;
+    }
+    return {.bound = std::move(bound),
+            .open = [this, queued = std::move(queued), after = std::move(after)](size_t lane) {
+              return open(queued, after, lane);
+            }};
+  }
+
+  Opened open(const QueuedUnit& queued, const std::optional<Value>& after, size_t lane) {
+    const ScanUnit& unit = queued.unit;
+    if (unit.ranges.empty()) return unopened(divide(unit));
+    if (is_cut_off(unit, state_.spec())) {
+      state_.profile().work_done += unit.rows();
+      return {};
+    }
+    GroupReaders readers = cache_.take(*unit.group);
+    RowScanner::Band band{.after = after};
+    if (!window_.limit) band.until = horizon_.within(unit, after, readers, lane);
+    Opened opened = read(unit, band, readers, lane);
+    cache_.put(std::move(readers));
+    if (band.until) {
+      state_.profile().work_total += unit.rows();
+      opened.units.push_back(unopened(queued, band.until));
+    }
+    return opened;
   }
 
   std::vector<QueuedUnit> divide(const ScanUnit& whole) {
@@ -104,12 +133,12 @@ class MergedScan : public Source {
     return rows;
   }
 
-  Opened read(const ScanUnit& unit, size_t lane) {
+  Opened read(const ScanUnit& unit, const RowScanner::Band& band, GroupReaders& readers, size_t lane) {
     QueryContext& context = state_.context();
     const RowScanner::Limits limits{
         .cut_off = context.settings.enable_topn_runtime_filter ? cut_off_.get() : nullptr,
-        .wanted = window_.end()};
-    GroupReaders readers = cache_.take(*unit.group);
+        .wanted = window_.end(),
+ .band = band};
     Opened opened;
     for (const RowRange range : unit.ranges) {
       context.stop.check();
@@ -120,7 +149,6 @@ class MergedScan : public Source {
       state_.profile().rows_out += opened.runs.back().size();
       merge_.rows_in += opened.runs.back().size();
     }
-    cache_.put(std::move(readers));
     return opened;
   }
 
@@ -129,6 +157,7 @@ class MergedScan : public Source {
   OperatorProfile& merge_;
   UnitPlanner planner_;
   ReaderCache cache_;
+  Horizon horizon_{state_};
   /// The slots that a run has: the output, then any other keys.
   std::vector<size_t> run_slots_;
   Ordering ordering_;
@@ -139,10 +168,10 @@ class MergedScan : public Source {
 
 }  // namespace
 
-std::shared_ptr<Source> make_merged_scan(const PlanNode& node, const Exprs& joined,
+std::shared_ptr<Source> make_merged_scan(const PlanNode& node, const RuntimeFilters& runtime,
                                          QueryContext& context, OperatorProfile& profile,
                                          OperatorProfile& merge) {
-  return std::make_shared<MergedScan>(node, joined, context, profile, merge);
+  return std::make_shared<MergedScan>(node, runtime, context, profile, merge);
 }
 
 }  // namespace riffle

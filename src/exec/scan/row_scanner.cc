@@ -32,7 +32,7 @@ RowList rows_in_pass(const Column& key, KeyPass pass) {
 
 /// Whether a row of `unit` whose leading key equals the cut-off's could still come before it.
 bool tie_could_win(const ScanUnit& unit, const Key& cut_off, const Ordering& ordering) {
-  for (size_t i = 1; i < unit.best.size(); ++i) {
+  for (size_t i = 1; i < std::min(unit.best.size(), cut_off.size()); ++i) {
     if (const int order = compare(unit.best[i], cut_off[i], ordering[i].direction))
       return order < 0;
   }
@@ -57,19 +57,22 @@ bool RowScanner::Record::skips() {
 }
 
 RowScanner::RowScanner(const ScanSpec& spec, Counters& counters, OperatorProfile& profile)
-    : spec_(spec), counters_(counters), profile_(profile), records_(spec.filters.size() + 1) {
+    : spec_(spec), counters_(counters), profile_(profile), records_(first_cut_test() + spec.cuts.size()) {
   for (const ScanSpec::Expression& filter : spec.filters) filters_.emplace_back(filter.expr);
+  for (const ScanSpec::Cut& cut : spec.cuts) cut_keys_.emplace_back(cut.key.expr);
   for (const size_t key : spec.computed) computed_.emplace_back(spec.keys[key].expr);
 }
 
 Batch RowScanner::read(const ScanUnit& unit, RowRange range, GroupReaders& readers,
                        const Limits& limits, std::span<const size_t> slots) {
-  profile_.rows_in += range.size();
   profile_.work_done += range.size();
+  if (is_cut_off(unit, spec_)) return {};
+  profile_.rows_in += range.size();
   Reading reading{.unit = unit,
                   .readers = readers,
                   .batch = PartialBatch(spec_, readers, range, counters_),
-                  .cut_off = limits.cut_off != nullptr ? limits.cut_off->key() : nullptr};
+                  .cut_off = limits.cut_off != nullptr ? limits.cut_off->key() : nullptr,
+ .band = limits.band};
   PartialBatch& batch = reading.batch;
   apply_tests(reading);
   if (limits.wanted && batch.rows() / 2 > *limits.wanted) {
@@ -92,7 +95,15 @@ void RowScanner::apply_tests(Reading& reading) {
   std::erase_if(tests, [&](size_t test) {
     return spec_.filters[test].is_optional && records_[test].skips();
   });
-  if (reading.cut_off || reading.unit.pass != KeyPass::All) tests.push_back(key_test());
+  if (reading.cut_off || reading.band.after || reading.band.until || reading.unit.pass != KeyPass::All) {
+    tests.push_back(key_test());
+  }
+  for (size_t i = 0; i < spec_.cuts.size(); ++i) {
+    const std::shared_ptr<const Key> limit = spec_.cuts[i].cut_off->key();
+    if (limit && !passes_cut(reading.unit.cut_bounds[i], spec_.cuts[i], limit->front())) {
+      tests.push_back(first_cut_test() + i);
+    }
+  }
   while (!tests.empty() && reading.batch.rows() > 0) {
     const auto best =
         std::ranges::min_element(tests, {}, [&](size_t test) { return rank(reading, test); });
@@ -101,6 +112,8 @@ void RowScanner::apply_tests(Reading& reading) {
     const size_t rows_before = reading.batch.rows();
     if (test == key_test()) {
       apply_key_tests(reading);
+    } else if (test >= first_cut_test()) {
+      apply_cut(reading, test - first_cut_test());
     } else {
       apply_filter(reading, test);
     }
@@ -111,10 +124,12 @@ void RowScanner::apply_tests(Reading& reading) {
 /// The cost of a test for each row that it drops. Those that can fail rank last and equal, so they
 /// run in the query's order, behind whatever guards them.
 double RowScanner::rank(const Reading& reading, size_t test) const {
-  const auto& expression = test == key_test() ? spec_.keys[0] : spec_.filters[test];
+  const ScanSpec::Expression& expression = test < key_test()    ? spec_.filters[test]
+                                           : test == key_test() ? spec_.keys[0]
+                                                                : spec_.cuts[test - first_cut_test()].key;
   if (expression.can_fail) return std::numeric_limits<double>::infinity();
   double bytes = reading.batch.cost(expression.slots);
-  if (test == key_test()) {
+  if (test >= key_test()) {
     // The key's page is read in any case, unless a filter leaves no row at all.
     double emptied_share = 0;
     for (const uint32_t filter : reading.unit.filters) {
@@ -140,6 +155,12 @@ void RowScanner::apply_filter(Reading& reading, size_t filter) {
   batch.keep(true_rows(filters_[filter].evaluate(batch.load(expression.slots))));
 }
 
+void RowScanner::apply_cut(Reading& reading, size_t cut) {
+  const auto& [key, direction, cut_off] = spec_.cuts[cut];
+  const Column values = cut_keys_[cut].evaluate(reading.batch.load(key.slots));
+  reading.batch.keep(true_rows(comes_before(values, cut_off->key()->front(), direction, true)));
+}
+
 void RowScanner::apply_key_tests(Reading& reading) {
   PartialBatch& batch = reading.batch;
   const SortKey& leading = spec_.ordering[0];
@@ -162,10 +183,15 @@ void RowScanner::apply_key_tests(Reading& reading) {
   if (reading.unit.pass != KeyPass::All && batch.rows() > 0) {
     batch.keep(rows_in_pass(load(batch, leading.column), reading.unit.pass));
   }
-  if (reading.cut_off && batch.rows() > 0) {
-    const bool ties_pass = tie_could_win(reading.unit, *reading.cut_off, spec_.ordering);
-    batch.keep(true_rows(comes_before(load(batch, leading.column), reading.cut_off->front(),
-                                      leading.direction, ties_pass)));
+  const auto keep_before = [&](const Value& limit, Direction direction, bool ties_pass) {
+    if (batch.rows() == 0) return;
+    batch.keep(true_rows(comes_before(load(batch, leading.column), limit, direction, ties_pass)));
+  };
+  if (reading.band.until) keep_before(*reading.band.until, leading.direction, true);
+  if (reading.band.after) keep_before(*reading.band.after, leading.direction.reversed(), false);
+  if (reading.cut_off) {
+    keep_before(reading.cut_off->front(), leading.direction,
+                tie_could_win(reading.unit, *reading.cut_off, spec_.ordering));
   }
 }
 
@@ -173,7 +199,7 @@ const DictionaryVerdict* RowScanner::consult_dictionary(Reading& reading, size_t
                                                         size_t slot) {
   const std::shared_ptr<const Column> dictionary = reading.batch.dictionary(slot);
   if (!dictionary) return nullptr;
-  reading.readers.verdicts.resize(records_.size());
+  reading.readers.verdicts.resize(key_test() + 1);
   DictionaryVerdict& verdict = reading.readers.verdicts[test];
   if (verdict.dictionary != dictionary) {
     verdict = {.dictionary = dictionary, .contenders = *dictionary};

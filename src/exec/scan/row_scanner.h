@@ -11,15 +11,22 @@
 
 namespace riffle {
 
-/// Reads batches for one lane. It applies the filters and the cut-off, those that drop the most
+/// Reads batches for one lane. It applies the filters and the cut-offs, those that drop the most
 /// rows for their cost first, and reads the other columns only for the rows that are left.
 class RowScanner {
  public:
+  /// The rows whose leading key comes after one value, and not after another.
+  struct Band {
+    std::optional<Value> after;
+    std::optional<Value> until;
+  };
+
   struct Limits {
     /// Rows after it are dropped. May be null.
     const CutOff* cut_off = nullptr;
     /// Only this many of a batch's best rows matter.
     std::optional<uint64_t> wanted;
+    Band band;
   };
 
   RowScanner(const ScanSpec& spec, Counters& counters, OperatorProfile& profile);
@@ -46,11 +53,13 @@ class RowScanner {
     GroupReaders& readers;
     PartialBatch batch;
     std::shared_ptr<const Key> cut_off;
+    const Band& band;
   };
 
   void apply_tests(Reading& reading);
   double rank(const Reading& reading, size_t test) const;
   void apply_filter(Reading& reading, size_t filter);
+  void apply_cut(Reading& reading, size_t cut);
   void apply_key_tests(Reading& reading);
   /// Null if the test has no dictionary to go by.
   const DictionaryVerdict* consult_dictionary(Reading& reading, size_t test, size_t slot);
@@ -58,11 +67,13 @@ class RowScanner {
 
   /// The tests of the leading key, which are its pass and the cut-off, count as one more filter.
   size_t key_test() const { return spec_.filters.size(); }
+  size_t first_cut_test() const { return key_test() + 1; }
 
   const ScanSpec& spec_;
   Counters& counters_;
   OperatorProfile& profile_;
   std::vector<Evaluator> filters_;
+  std::vector<Evaluator> cut_keys_;
   std::vector<Evaluator> computed_;
   std::vector<Record> records_;
 };

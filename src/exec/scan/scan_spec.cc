@@ -37,7 +37,7 @@ std::vector<ScanSpec::Expression> group_filters(const Exprs& conjuncts, const La
 
 }  // namespace
 
-ScanSpec::ScanSpec(const PlanNode& node, const Exprs& joined, size_t batch_bytes)
+ScanSpec::ScanSpec(const PlanNode& node, const RuntimeFilters& runtime, size_t batch_bytes)
     : table(*node.as<Scan>()->table) {
   const Scan& scan = *node.as<Scan>();
   Layout layout;
@@ -47,8 +47,12 @@ ScanSpec::ScanSpec(const PlanNode& node, const Exprs& joined, size_t batch_bytes
     layout.add(stored.column.id);
   }
   filters = group_filters(scan.filters, layout);
-  for (const ExprPtr& predicate : joined) {
+  for (const ExprPtr& predicate : runtime.joined) {
     filters.insert(filters.begin(), analyze(layout.resolve(predicate)))->is_optional = true;
+  }
+  for (const auto& [key, cut_off] : runtime.cuts) {
+    cuts.push_back(
+        {.key = analyze(layout.resolve(key.expr)), .direction = key.direction, .cut_off = cut_off});
   }
   for (const OrderKey& key : scan.keys()) {
     const Expr& expr = *keys.emplace_back(analyze(layout.resolve(key.expr))).expr;

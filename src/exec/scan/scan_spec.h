@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "columns/ordering.h"
+#include "exec/scan/runtime_filters.h"
 #include "plan/plan.h"
 
 namespace riffle {
@@ -12,7 +13,7 @@ namespace riffle {
 /// stored columns, then the sort keys that have to be computed.
 struct ScanSpec {
   /// `node` must outlive it. No batch is much larger than `batch_bytes`.
-  ScanSpec(const PlanNode& node, const Exprs& joined, size_t batch_bytes);
+  ScanSpec(const PlanNode& node, const RuntimeFilters& runtime, size_t batch_bytes);
 
   struct Expression {
     ExprPtr expr;
@@ -21,6 +22,12 @@ struct ScanSpec {
     bool has_bounds = false;
     /// A join filter. It may be skipped, and knows nothing until the scan starts.
     bool is_optional = false;
+  };
+
+  struct Cut {
+    Expression key;
+    Direction direction;
+    std::shared_ptr<const CutOff> cut_off;
   };
 
   size_t slot_count() const { return columns.size() + computed.size(); }
@@ -39,6 +46,7 @@ struct ScanSpec {
   /// Those that can fail come last, in the query's order. The others are joined by AND where they
   /// read the same single column, so that one pass over its dictionary decides them all.
   std::vector<Expression> filters;
+  std::vector<Cut> cuts;
   std::vector<Expression> keys;
   /// The keys' slots and directions.
   Ordering ordering;

@@ -4,9 +4,9 @@
 
 namespace riffle {
 
-ScanState::ScanState(const PlanNode& node, const Exprs& joined, QueryContext& context,
+ScanState::ScanState(const PlanNode& node, const RuntimeFilters& runtime, QueryContext& context,
                      OperatorProfile& profile)
-    : spec_(node, joined, context.lane_bytes(32, size_t{4} << 20)),
+    : spec_(node, runtime, context.lane_bytes(32, size_t{4} << 20)),
       context_(context),
       profile_(profile),
       scanners_(context.lanes()) {}

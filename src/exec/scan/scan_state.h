@@ -11,7 +11,7 @@ namespace riffle {
 /// What every kind of scan is made of.
 class ScanState {
  public:
-  ScanState(const PlanNode& node, const Exprs& joined, QueryContext& context,
+  ScanState(const PlanNode& node, const RuntimeFilters& runtime, QueryContext& context,
             OperatorProfile& profile);
 
   const ScanSpec& spec() const { return spec_; }

@@ -59,13 +59,14 @@ class UnitPlanner::Statistics {
  public:
   Statistics(const ScanSpec& spec, const RowGroup& group)
       : spec_(spec), group_(group), whole_(spec.columns.size()), pages_(spec.columns.size()) {
-    for (const auto* expressions : {&spec.filters, &spec.keys}) {
-      for (const ScanSpec::Expression& expression : *expressions) {
-        for (const ColumnId slot : expression.slots) {
-          if (!spec.is_address(slot)) whole_[slot] = spec.column(slot, group).bounds(group.index);
-        }
+    const auto add = [&](const ScanSpec::Expression& expression) {
+      for (const ColumnId slot : expression.slots) {
+        if (!spec.is_address(slot)) whole_[slot] = spec.column(slot, group).bounds(group.index);
       }
-    }
+    };
+    std::ranges::for_each(spec.filters, add);
+    std::ranges::for_each(spec.cuts, add, &ScanSpec::Cut::key);
+    std::ranges::for_each(spec.keys, add);
     cover({.begin = 0, .end = group.rows});
   }
 
@@ -115,6 +116,22 @@ uint64_t ScanUnit::rows() const {
   return total;
 }
 
+bool passes_cut(const Bounds& bounds, const ScanSpec::Cut& cut, const Value& limit) {
+  const auto last = first_value(bounds, cut.key.expr->type, cut.direction.reversed());
+  return last && compare(*last, limit, cut.direction) <= 0;
+}
+
+bool is_cut_off(const ScanUnit& unit, const ScanSpec& spec) {
+  for (size_t i = 0; i < spec.cuts.size(); ++i) {
+    const ScanSpec::Cut& cut = spec.cuts[i];
+    const std::shared_ptr<const Key> limit = cut.cut_off->key();
+    if (!limit) continue;
+    const auto first = first_value(unit.cut_bounds[i], cut.key.expr->type, cut.direction);
+    if (first && compare(*first, limit->front(), cut.direction) > 0) return true;
+  }
+  return false;
+}
+
 std::vector<ScanUnit> UnitPlanner::groups() const {
   ScanUnit everything;
   everything.filters.resize(spec_.filters.size());
@@ -130,6 +147,7 @@ std::vector<ScanUnit> UnitPlanner::groups() const {
 }
 
 std::vector<ScanUnit> UnitPlanner::pages(const ScanUnit& whole, RowRange rows) const {
+  if (is_cut_off(whole, spec_)) return {};
   Statistics statistics(spec_, *whole.group);
   // Join filters have been built since the group was judged.
   const auto is_optional = [&](uint32_t filter) { return spec_.filters[filter].is_optional; };
@@ -138,13 +156,6 @@ std::vector<ScanUnit> UnitPlanner::pages(const ScanUnit& whole, RowRange rows) c
   }
   for (const size_t slot : paged_slots(whole)) statistics.follow_pages(slot, counters_);
   const Ordering& ordering = spec_.ordering;
-  // The address differs on every page, so it alone is no reason for another unit.
-  const auto is_like = [&](const ScanUnit& a, const ScanUnit& b) {
-    const size_t compared = std::min(a.best.size(), ordering.size() - 1);
-    return a.pass == b.pass && a.best.size() == b.best.size() && a.worst.size() == b.worst.size() &&
-           std::equal(a.best.begin(), a.best.begin() + static_cast<ptrdiff_t>(compared),
-                      b.best.begin());
-  };
 
   std::vector<KeyPass> passes = {KeyPass::All};
   if (options_.has_passes) passes = {KeyPass::Ordinary, KeyPass::NaN, KeyPass::Null};
@@ -162,6 +173,9 @@ std::vector<ScanUnit> UnitPlanner::pages(const ScanUnit& whole, RowRange rows) c
         ScanUnit& joined = units[*index];
         if (starts_before(unit->best, joined.best, ordering)) joined.best = std::move(unit->best);
         if (compare(unit->worst, joined.worst, ordering) > 0) joined.worst = std::move(unit->worst);
+        for (size_t i = 0; i < spec_.cuts.size(); ++i) {
+          joined.cut_bounds[i].include(unit->cut_bounds[i]);
+        }
         std::ranges::set_union(std::exchange(joined.filters, {}), unit->filters,
                                std::back_inserter(joined.filters));
       } else {
@@ -202,7 +216,28 @@ std::optional<ScanUnit> UnitPlanner::judge(const Statistics& statistics, const S
     if (verdict == Matches::None) return std::nullopt;
     if (verdict == Matches::Some) unit.filters.push_back(filter);
   }
+  for (const ScanSpec::Cut& cut : spec_.cuts) {
+    unit.cut_bounds.push_back(bounds_of(*cut.key.expr, bounds_of_slot));
+  }
+  if (is_cut_off(unit, spec_)) return std::nullopt;
   return unit;
+}
+
+bool UnitPlanner::is_like(const ScanUnit& unit, const ScanUnit& next) const {
+  if (unit.pass != next.pass || unit.best.size() != next.best.size() ||
+      unit.worst.size() != next.worst.size()) {
+    return false;
+  }
+  for (size_t i = 0; i < unit.best.size(); ++i) {
+    // The address differs on every page, so it alone is no reason for another unit.
+    if (!spec_.is_address(spec_.ordering[i].column) && unit.best[i] != next.best[i]) return false;
+  }
+  // A cut may rule out one page and not the next, but that is not worth tiny batches.
+  const auto is_same = [](const Bounds& a, const Bounds& b) {
+    return a.min == b.min && a.max == b.max;
+  };
+  return std::ranges::equal(unit.cut_bounds, next.cut_bounds, is_same) ||
+         unit.rows() < spec_.batch_rows / 8;
 }
 
 /// The slots whose pages' statistics can tell something, or else the one whose pages are best not
@@ -213,6 +248,7 @@ std::vector<size_t> UnitPlanner::paged_slots(const ScanUnit& whole) const {
     if (expression.has_bounds) std::ranges::copy(expression.slots, std::back_inserter(slots));
   };
   for (const uint32_t filter : whole.filters) add(spec_.filters[filter]);
+  std::ranges::for_each(spec_.cuts, add, &ScanSpec::Cut::key);
   std::ranges::for_each(spec_.keys, add);
   if (slots.empty() && !whole.filters.empty()) {
     std::ranges::copy(spec_.filters[whole.filters[0]].slots, std::back_inserter(slots));

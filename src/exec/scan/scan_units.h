@@ -23,9 +23,17 @@ struct ScanUnit {
   /// No row comes before `best`, or after `worst`. Only a scan with an offset has a `worst`.
   Key best;
   Key worst;
+  /// Of each cut's key. They are kept because a cut-off moves after the unit has been planned.
+  std::vector<Bounds> cut_bounds;
 
   uint64_t rows() const;
 };
+
+/// Whether all rows within `bounds` of the cut's key are sure to pass at `limit`.
+bool passes_cut(const Bounds& bounds, const ScanSpec::Cut& cut, const Value& limit);
+
+/// Whether a cut has by now ruled out every row of `unit`.
+bool is_cut_off(const ScanUnit& unit, const ScanSpec& spec);
 
 /// Divides a table into units by its statistics, leaving out those in which no row can match.
 class UnitPlanner {
@@ -52,6 +60,8 @@ class UnitPlanner {
   /// Nothing if no row can match.
   std::optional<ScanUnit> judge(const Statistics& statistics, const ScanUnit& whole,
                                 KeyPass pass) const;
+  /// Whether reading `next` as a part of `unit` would lose nothing.
+  bool is_like(const ScanUnit& unit, const ScanUnit& next) const;
   std::vector<size_t> paged_slots(const ScanUnit& whole) const;
 
   const ScanSpec& spec_;
