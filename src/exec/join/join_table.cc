@@ -75,8 +75,7 @@ JoinTable::JoinTable(const JoinSpec& spec, std::vector<Batch> batches, Agenda& a
     for (size_t i = 0; i < columns_.size(); ++i) (*parts)[i].push_back(std::move(batch.columns[i]));
   }
   const size_t row_bytes = (bytes / (rows_.rows + 1)) + (sizeof(uint64_t) * (spec.left.size() + 1));
-  batch_rows_ =
-      std::clamp<size_t>(context.lane_bytes(32, size_t{4} << 20) / row_bytes, 16, size_t{1} << 15);
+  batch_rows_ = batch_rows_for(row_bytes, context);
 
   agenda.add(columns_.size(), [this, parts, &context](size_t i) {
     const Type& type = spec_.right[i]->type;
@@ -85,6 +84,26 @@ JoinTable::JoinTable(const JoinSpec& spec, std::vector<Batch> batches, Agenda& a
     columns_[i] = type.is_string() ? concatenate_strings(pieces, context) : concatenate(pieces);
   });
   agenda.add([this, &agenda, &context] { index(agenda, context); });
+}
+
+JoinTable::JoinTable(const JoinSpec& spec, std::span<const Batch> batches, size_t batch_rows,
+                     Buffer is_matched)
+    : spec_(spec), batch_rows_(batch_rows), is_matched_(std::move(is_matched)) {
+  for (const Batch& batch : batches) rows_.rows += batch.rows;
+  for (size_t i = 0; i < spec.right.size(); ++i) {
+    std::vector<Column> pieces;
+    for (const Batch& batch : batches) pieces.push_back(batch.columns[i]);
+    if (spec.pads_right() || pieces.empty()) {
+      pieces.push_back(Column::constant(Value(spec.right[i]->type), 1));
+    }
+    rows_.columns.push_back(columns_.emplace_back(concatenate(pieces)).slice(0, rows_.rows));
+  }
+  if (spec.has_leftovers() && !is_matched_) is_matched_ = Buffer::filled(rows_.rows, 0);
+}
+
+size_t JoinTable::batch_rows_for(size_t row_bytes, const QueryContext& context) {
+  return std::clamp<size_t>(context.lane_bytes(32, size_t{4} << 20) / row_bytes, 16,
+                            size_t{1} << 15);
 }
 
 void JoinTable::index(Agenda& agenda, const QueryContext& context) {
@@ -120,14 +139,22 @@ void JoinTable::set_matched(Rows rows) {
 }
 
 Batch JoinTable::leftovers(size_t begin) const {
-  const size_t size = std::min(batch_rows_, rows_.rows - begin);
+  return leftovers(leftover_rows(begin, std::min(begin + batch_rows_, rows_.rows)));
+}
+
+RowList JoinTable::leftover_rows(size_t begin, size_t end) const {
   const RowList rows =
-      rows_marked(is_matched_.slice(begin, size), spec_.keeps_unmatched_right() ? 0 : 1);
+      rows_marked(is_matched_.slice(begin, end - begin), spec_.keeps_unmatched_right() ? 0 : 1);
+  for (uint32_t& row : rows) row += static_cast<uint32_t>(begin);
+  return rows;
+}
+
+Batch JoinTable::leftovers(Rows rows) const {
   Batch output{.rows = rows.size()};
   for (const auto [side, position] : spec_.output) {
     output.columns.push_back(
         side == JoinSpec::Side::Right
-            ? take(columns_[position].slice(begin, size), rows)
+            ? take(columns_[position], rows)
             : Column::constant(Value(spec_.left[position]->type), rows.size()));
   }
   return output;

@@ -20,10 +20,15 @@ class JoinTable {
   /// It is ready once the steps that it adds to `agenda` have run.
   JoinTable(const JoinSpec& spec, std::vector<Batch> batches, Agenda& agenda,
             QueryContext& context);
+  /// A table without indexes, for a caller that finds the candidates itself. `is_matched`, if given,
+  /// has a flag for each row, and may be shared with other tables of the same rows.
+  JoinTable(const JoinSpec& spec, std::span<const Batch> batches, size_t batch_rows,
+            Buffer is_matched = {});
 
   const Batch& rows() const { return rows_; }
   /// How many rows of output make a batch.
   size_t batch_rows() const { return batch_rows_; }
+  static size_t batch_rows_for(size_t row_bytes, const QueryContext& context);
 
   const RowIndex& matches() const { return *matches_; }
   /// For JoinSpec::Unknowns: an index of all rows, and one of those with a NULL operand, if any.
@@ -38,6 +43,9 @@ class JoinTable {
   void set_matched(Rows rows);
   /// The output for the right rows from `begin` on, up to batch_rows() of them.
   Batch leftovers(size_t begin) const;
+  /// The same in two steps, for any range of rows.
+  RowList leftover_rows(size_t begin, size_t end) const;
+  Batch leftovers(Rows rows) const;
 
   /// The first position from `begin` on whose row of `order` has no match yet, or at least `end`.
   /// It remembers the stretches that it skips. For a join that tests_right().

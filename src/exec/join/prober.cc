@@ -40,6 +40,11 @@ Prober::Prober(const JoinSpec& spec, StopSignal& stop)
 }
 
 void Prober::start(JoinTable& table, Batch left, Block block, Buffer verdicts) {
+  Candidates found = table.matches().find(left);
+  start(table, std::move(left), std::move(found), block, std::move(verdicts));
+}
+
+void Prober::start(JoinTable& table, Batch left, Candidates found, Block block, Buffer verdicts) {
   table_ = &table;
   left_ = std::move(left);
   block_ = block;
@@ -49,7 +54,7 @@ void Prober::start(JoinTable& table, Batch left, Block block, Buffer verdicts) {
     verdicts_ = Buffer::filled(left_.rows, Unmatched);
   }
   padded_until_ = 0;
-  if (!spec_.tests_left()) walk(table.matches().find(left_));
+  walk(std::move(found));
 }
 
 Batch Prober::next() {
@@ -143,6 +148,7 @@ Batch Prober::join() {
   Pairs pairs = matching(next_pairs(std::numeric_limits<size_t>::max()), matches_);
   if (spec_.has_leftovers()) table_->set_matched(pairs.right);
   if (spec_.pads_right()) pairs = padded(pairs);
+  if (spec_.kind == JoinKind::Full) joined_rows_ = pairs.left;
   return assemble(spec_.output, pairs);
 }
 
@@ -188,14 +194,16 @@ Prober::Pairs Prober::padded(const Pairs& pairs) {
 }
 
 Batch Prober::test_left() {
-  search(table_->matches(), matches_, Matched);
+  search(std::move(candidates_), matches_, Matched);
   if (spec_.unknowns) {
     if (const RowIndex* null_operands = table_->null_operands()) {
-      search(*null_operands, *unknowns_, Unknown);
+      search(null_operands->find(left_), *unknowns_, Unknown);
     }
     const std::vector<size_t>& operands = spec_.unknowns->left_operands;
     const Buffer complete = complete_marks(left_, operands);
-    if (complete || operands.empty()) search(table_->unknowns(), *unknowns_, Unknown, complete);
+    if (complete || operands.empty()) {
+      search(table_->unknowns().find(left_), *unknowns_, Unknown, complete);
+    }
   }
   if (block_ == Block::Earlier) return {};
   const Verdict kept = spec_.kind == JoinKind::Semi ? Matched : Unmatched;
@@ -205,13 +213,12 @@ Batch Prober::test_left() {
                    .left_may_repeat = false});
 }
 
-void Prober::search(const RowIndex& index, Matcher& matcher, Verdict verdict,
-                    const Buffer& excluded) {
+void Prober::search(Candidates found, Matcher& matcher, Verdict verdict, const Buffer& excluded) {
   uint8_t* verdicts = verdicts_.data();
   const auto raise = [&](Rows rows) {
     for (const uint32_t row : rows) verdicts[row] = std::max<uint8_t>(verdicts[row], verdict);
   };
-  walk(index.find(left_));
+  walk(std::move(found));
   if (excluded || matcher.condition) keep_open_candidates(verdict, excluded);
   if (!matcher.condition) raise(std::exchange(candidates_, {}).left);
   // Each round tries more candidates of the rows that are still without a match.

@@ -18,9 +18,14 @@ class Prober {
 
   /// `left` has rows. `verdicts` are those of the block before, if there was one.
   void start(JoinTable& table, Batch left, Block block = Block::Last, Buffer verdicts = {});
+  /// The same with the `found` candidates, for a table without indexes.
+  void start(JoinTable& table, Batch left, Candidates found, Block block = Block::Last,
+             Buffer verdicts = {});
   bool has_more() const { return table_ != nullptr; }
   /// The next batch of output, perhaps empty, in the order of the left rows.
   Batch next();
+  /// For a full join: the left row of each row of that batch.
+  Rows joined_rows() const { return joined_rows_; }
 
   /// What the blocks so far have found, as a byte for each left row. Empty if that has no use.
   const Buffer& verdicts() const { return verdicts_; }
@@ -54,8 +59,7 @@ class Prober {
   Pairs padded(const Pairs& pairs);
   Batch test_left();
   /// Raises each left row to `verdict` if it has a match, unless `excluded` marks it.
-  void search(const RowIndex& index, Matcher& matcher, Verdict verdict,
-              const Buffer& excluded = {});
+  void search(Candidates found, Matcher& matcher, Verdict verdict, const Buffer& excluded = {});
   void keep_open_candidates(Verdict verdict, const Buffer& excluded);
 
   Batch assemble(std::span<const JoinSpec::Place> places, const Pairs& pairs) const;
@@ -75,6 +79,7 @@ class Prober {
   size_t cursor_ = 0;
   /// The left rows before this one have been padded, if they needed it.
   uint32_t padded_until_ = 0;
+  RowList joined_rows_;
 };
 
 }  // namespace riffle
