@@ -19,7 +19,9 @@ bool line_up(std::vector<SortedRun>& runs) {
     return compare(a->rows(), 0, b->rows(), 0, a->ordering()) < 0;
   });
   const auto overlap = [](const SortedRun* a, const SortedRun* b) {
-    return compare(a->rows(), a->size() - 1, b->rows(), 0, a->ordering()) > 0;
+    // Of rows that tie, those of the earlier run must come first.
+    const int order = compare(a->rows(), a->size() - 1, b->rows(), 0, a->ordering());
+    return order != 0 ? order > 0 : a > b;
   };
   if (std::ranges::adjacent_find(line, overlap) != line.end()) return false;
   std::vector<SortedRun> ordered;

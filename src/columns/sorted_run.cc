@@ -6,6 +6,7 @@
 
 #include "columns/dictionary.h"
 #include "columns/gather.h"
+#include "columns/neighbours.h"
 #include "columns/row_sort.h"
 
 namespace riffle {
@@ -58,10 +59,8 @@ std::optional<SortedRun> SortedRun::check(Batch rows, Ordering ordering) {
 size_t SortedRun::count_before(const Key& bound) const {
   // Rows that tie on every key may come in any order. If those had to wait, a merge would need all
   // the rows of one key in memory at once.
-  const int limit = bound.size() == ordering_.size() ? 1 : 0;
-  const auto is_before = [&](size_t row) { return compare(rows_, row, bound, ordering_) < limit; };
-  if (size() == 0 || !is_before(0)) return 0;
-  return partition_point(1, size(), is_before);
+  const Ties ties = bound.size() == ordering_.size() ? Ties::Included : Ties::Excluded;
+  return riffle::count_before(rows_, bound, ordering_, ties);
 }
 
 SortedRun SortedRun::slice(size_t offset, size_t size) const {

@@ -28,9 +28,9 @@ Groups::Groups(const Grouping& grouping) : grouping_(&grouping), keys_(grouping.
   for (const auto& function : grouping.functions) states_.push_back(function->make_states());
 }
 
-AggregateStates& Groups::states(size_t function) {
-  states_[function]->grow(size());
-  return *states_[function];
+const FunctionStates& Groups::states() {
+  for (const auto& states : states_) states->grow(size());
+  return states_;
 }
 
 size_t Groups::held_bytes() const {
@@ -51,16 +51,17 @@ void Groups::merge(const Batch& partial_rows) {
     keys_.find_or_add(next_columns(grouping_->key_types.size()),
                       partial_rows.columns.back().cells<uint64_t>(), groups.data());
   }
-  for (size_t i = 0; i < states_.size(); ++i) {
-    states(i).merge(next_columns(grouping_->functions[i]->partial_types.size()), groups.data());
+  const FunctionStates& all = states();
+  for (size_t i = 0; i < all.size(); ++i) {
+    all[i]->merge(next_columns(grouping_->functions[i]->partial_types.size()), groups.data());
   }
 }
 
 Batch Groups::partial_rows(size_t first, size_t count) {
   Batch rows = keys_.keys().slice(first, count);
   const RowList groups = series(first, count);
-  for (size_t i = 0; i < states_.size(); ++i) {
-    Batch partials = states(i).partials(groups);
+  for (const auto& function : states()) {
+    Batch partials = function->partials(groups);
     std::ranges::move(partials.columns, std::back_inserter(rows.columns));
   }
   rows.columns.push_back(
@@ -72,7 +73,7 @@ Batch Groups::partial_rows(size_t first, size_t count) {
 Batch Groups::results(size_t first, size_t count) {
   Batch rows = keys_.keys().slice(first, count);
   const RowList groups = series(first, count);
-  for (size_t i = 0; i < states_.size(); ++i) rows.columns.push_back(states(i).results(groups));
+  for (const auto& function : states()) rows.columns.push_back(function->results(groups));
   return rows;
 }
 

@@ -9,6 +9,9 @@
 
 namespace riffle {
 
+/// The states of each function of an aggregation.
+using FunctionStates = std::vector<std::unique_ptr<AggregateStates>>;
+
 /// What one aggregation computes.
 struct Grouping {
   std::vector<Type> key_types;
@@ -30,8 +33,8 @@ class Groups {
   explicit Groups(const Grouping& grouping);
 
   KeyTable& keys() { return keys_; }
-  /// The states of one function, for all the keys so far.
-  AggregateStates& states(size_t function);
+  /// For all the keys so far.
+  const FunctionStates& states();
 
   size_t size() const { return has_keys() ? keys_.size() : 1; }
   size_t held_bytes() const;
@@ -48,7 +51,7 @@ class Groups {
 
   const Grouping* grouping_;
   KeyTable keys_;
-  std::vector<std::unique_ptr<AggregateStates>> states_;
+  FunctionStates states_;
 };
 
 }  // namespace riffle

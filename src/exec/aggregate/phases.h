@@ -5,28 +5,10 @@
 #include <memory>
 #include <vector>
 
-#include "exec/aggregate/partial_store.h"
+#include "exec/aggregate/feed.h"
 #include "exec/pipeline.h"
 
 namespace riffle {
-
-/// Some rows that reach an aggregation, and which of its functions are to see them. An expression
-/// may read one column past the batch's last: the row's place in the stream, as a BIGINT.
-struct Feed {
-  struct Update {
-    size_t function = 0;
-    Exprs args;
-    /// The rows that this rejects still make groups. May be null.
-    ExprPtr filter;
-  };
-
-  std::shared_ptr<PartialStore> store;
-  /// The rows that this rejects do not. May be null.
-  ExprPtr filter;
-  Exprs keys;
-  std::vector<Update> updates;
-  bool reads_places = false;
-};
 
 /// Each lane aggregates what it gets, for each feed, and moves its groups to the feed's store
 /// whenever they outgrow its share of memory.

@@ -172,14 +172,15 @@ std::optional<RowList> DirectIndex::find(const Batch& keys, const GroupLookup& l
   return groups;
 }
 
-std::optional<RowList> find_by_runs(const Batch& keys, const GroupLookup& lookup) {
+RowList find_groups(const Batch& keys, DirectIndex& index, const GroupLookup& lookup) {
+  if (std::optional<RowList> groups = index.find(keys, lookup)) return std::move(*groups);
   Buffer changes;
   RowList starts;
   for (const size_t rows : {std::min(keys.rows, sample_rows), keys.rows}) {
     changes = changes_in(keys, rows);
     starts = RowList(rows);
     starts.truncate(nonzero_positions(changes.data(), rows, starts.data()));
-    if (starts.size() > rows / 4 * 3) return std::nullopt;
+    if (starts.size() > rows / 4 * 3) return lookup(keys);
   }
   const RowList found = lookup(take(keys, starts));
   RowList groups(keys.rows);

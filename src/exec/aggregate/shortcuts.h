@@ -45,7 +45,8 @@ class DirectIndex {
   size_t credit_ = 0;
 };
 
-/// Asks `lookup` for the first row of each run of equal keys. Nothing if the runs are short.
-std::optional<RowList> find_by_runs(const Batch& keys, const GroupLookup& lookup);
+/// The group of each row: by `index` if the keys suit it, and otherwise from `lookup`, which is asked
+/// only for the first row of each run of equal keys if those are long.
+RowList find_groups(const Batch& keys, DirectIndex& index, const GroupLookup& lookup);
 
 }  // namespace riffle

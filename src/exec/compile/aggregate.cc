@@ -1,171 +1,102 @@
-// Plain calls see the input's rows. Each kind of DISTINCT call has an aggregation of its own, by
-// the keys and its arguments, and sees the groups of that.
-//
-//     input -+------------------------------+-> all calls -> output
-//            +-> by (keys, x) -> its groups +
+// An ordered aggregate streams, whatever its calls. The exception is one under num_groups_limit,
+// which hashes and then sorts, so that a query with too many groups fails before it has given any.
 
-#include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "exec/aggregate/phases.h"
+#include "exec/aggregate/routes.h"
+#include "exec/aggregate/streaming.h"
 #include "exec/compile/compiler.h"
-#include "exec/layout.h"
-#include "expr/build.h"
-#include "expr/function.h"
+#include "exec/operators/sorts.h"
+#include "exec/operators/transforms.h"
+#include "exec/positions.h"
+#include "plan/rewriting.h"
 
 namespace riffle {
 namespace {
 
-bool are_same(const ExprPtr& a, const ExprPtr& b) { return a && b ? equivalent(*a, *b) : a == b; }
-
-std::vector<Type> types_of(const Exprs& exprs) {
-  std::vector<Type> types;
-  types.reserve(exprs.size());
-  for (const ExprPtr& expr : exprs) types.push_back(expr->type);
-  return types;
-}
-
-ExprPtr column_at(size_t position, const Type& type) {
-  return make_column(static_cast<ColumnId>(position), type, "");
-}
-
-/// Otherwise rows that DISTINCT takes for one could sort in different places.
-void check_distinct_order(const AggregateCall& call) {
-  for (const OrderKey& key : call.order) {
-    const auto is_key = [&](const ExprPtr& arg) {
-      const bool is_cast = arg->function && arg->function->traits.notation == Notation::Cast;
-      return are_same(arg, key.expr) || (is_cast && are_same(arg->args[0], key.expr));
-    };
-    if (std::ranges::none_of(call.args, is_key)) {
-      throw user_error("{} can be ordered only by its arguments, since it is DISTINCT",
-                       to_sql(call));
+/// What a streaming aggregate is sent: its ordered keys, and the columns that all else reads.
+struct StreamedInput {
+  explicit StreamedInput(PlanNode node) : input(node.inputs[0]->output) {
+    auto& step = std::get<Aggregate>(node.step);
+    for (auto& key : std::span(step.keys).first(step.ordered.size())) {
+      add(key.column.id, std::exchange(key.as, key.column.reference()));
     }
-  }
-}
-
-/// The same call over positions, with the keys of its ORDER BY as its last arguments. A function
-/// that depends on order also gets the row's place, unless DISTINCT leaves rows without one.
-AggregateCall resolved(const AggregateCall& call, const Layout& input) {
-  AggregateCall result{.function = call.function, .is_distinct = call.is_distinct};
-  for (const ExprPtr& arg : call.args) result.args.push_back(input.resolve(arg));
-  if (call.filter) result.filter = input.resolve(call.filter);
-  if (!call.function->depends_on_order) return result;
-  std::vector<OrderKey> keys = call.order;
-  for (OrderKey& key : keys) key.expr = input.resolve(key.expr);
-  if (call.is_distinct) {
-    check_distinct_order(call);
-    if (keys.empty()) keys.push_back({.expr = result.args[0]});
-  } else {
-    keys.push_back({.expr = column_at(input.size(), TypeId::Int64)});
-  }
-  for (const OrderKey& key : keys) result.args.push_back(key.expr);
-  result.function = std::make_shared<const BoundAggregate>(call.function->ordered_by(keys));
-  return result;
-}
-
-/// How rows reach the calls of one Aggregate.
-struct Routes {
-  /// The input's feed of one DISTINCT's aggregation, and the feed that the groups of that make.
-  struct Distinct {
-    Feed in;
-    Feed out;
-  };
-
-  Routes(const Aggregate& aggregate, const Layout& input, QueryContext& context) {
-    for (const auto& key : aggregate.keys) plain.keys.push_back(input.resolve(key.as));
-    Grouping grouping{.key_types = types_of(plain.keys)};
-    if (!plain.keys.empty()) grouping.limit = context.settings.num_groups_limit;
-    for (const auto& defined : aggregate.calls) {
-      const AggregateCall call = resolved(defined.as, input);
-      if (call.is_distinct) {
-        add_distinct(call, grouping.functions.size(), context);
-      } else {
-        plain.updates.push_back({grouping.functions.size(), call.args, call.filter});
-        plain.reads_places |= defined.as.function->depends_on_order;
-      }
-      grouping.functions.push_back(call.function);
+    const ColumnSet read = columns_read(node);
+    for (const PlanColumn& column : node.inputs[0]->output) {
+      if (read.contains(column.id)) add(column.id, column.reference());
     }
-    plain.store = std::make_shared<PartialStore>(std::move(grouping), context);
-    for (Distinct& distinct : distincts) distinct.out.store = plain.store;
+    aggregate = std::move(step);
   }
 
-  std::vector<Feed> input_feeds() const {
-    std::vector<Feed> feeds;
-    bool finds_all_groups = false;
-    for (const Distinct& distinct : distincts) {
-      feeds.push_back(distinct.in);
-      finds_all_groups |= !distinct.in.filter;
-    }
-    if (!finds_all_groups || !plain.updates.empty()) feeds.push_back(plain);
-    return feeds;
+  void add(ColumnId id, const ExprPtr& expr) {
+    layout.add(id);
+    exprs.push_back(input.resolve(expr));
   }
 
-  void add_distinct(const AggregateCall& call, size_t function, QueryContext& context) {
-    Exprs keys = plain.keys;
-    Feed::Update update{.function = function};
-    for (const ExprPtr& arg : call.args) {
-      const auto is_arg = [&](const ExprPtr& key) { return are_same(key, arg); };
-      const auto position = static_cast<size_t>(std::ranges::find_if(keys, is_arg) - keys.begin());
-      if (position == keys.size()) keys.push_back(arg);
-      update.args.push_back(column_at(position, arg->type));
-    }
-    auto distinct = std::ranges::find_if(distincts, [&](const Distinct& other) {
-      return are_same(other.in.filter, call.filter) &&
-             std::ranges::equal(other.in.keys, keys, are_same);
-    });
-    if (distinct == distincts.end()) {
-      distinct = distincts.emplace(distinct);
-      distinct->in = {.store = std::make_shared<PartialStore>(Grouping{types_of(keys)}, context),
-                      .filter = call.filter,
-                      .keys = keys};
-      for (size_t i = 0; i < plain.keys.size(); ++i) {
-        distinct->out.keys.push_back(column_at(i, keys[i]->type));
-      }
-    }
-    distinct->out.updates.push_back(std::move(update));
-  }
-
-  Feed plain;
-  std::vector<Distinct> distincts;
+  Layout input;
+  Exprs exprs;
+  Layout layout;
+  /// The same aggregate, over `layout`.
+  Aggregate aggregate;
 };
 
-Pipeline after(const std::vector<size_t>& earlier, Profiled<Source> source) {
-  Pipeline pipeline = Pipeline::from(std::move(source), earlier);
-  pipeline.prerequisites = earlier;
+Pipeline after(size_t earlier, Profiled<Source> source) {
+  Pipeline pipeline = Pipeline::from(std::move(source), {earlier});
+  pipeline.prerequisites = {earlier};
   return pipeline;
 }
 
 }  // namespace
 
 Pipeline Compiler::open(const Aggregate& aggregate, const PlanNode& node, PieceOrder /*order*/) {
-  const Routes routes(aggregate, Layout(node.inputs[0]->output), context_);
+  std::vector<PlanColumn> defined;
+  for (const auto& key : aggregate.keys) defined.push_back(key.column);
+  for (const auto& call : aggregate.calls) defined.push_back(call.column);
+  std::vector<size_t> output = Layout(defined).positions(node.output);
+  if (aggregate.ordered.empty()) return open_hashed(aggregate, node, std::move(output));
+
+  if (context_.settings.num_groups_limit) {
+    SortSpec spec{.ordering = ordering_of_groups(aggregate), .output = std::move(output)};
+    for (const PlanColumn& column : defined) {
+      spec.carried.push_back(column_at(spec.carried.size(), column.type));
+    }
+    Pipeline groups = open_hashed(aggregate, node, first_positions(defined.size()));
+    return run_through(std::move(groups), make_sort(std::move(spec), context_),
+                       profile_.add("sort", node));
+  }
+
   OperatorProfile& profile = profile_.add("aggregate", node);
-  std::vector<size_t> earlier = {
-      run_into(*node.inputs[0], {make_partial_phase(routes.input_feeds(), context_), &profile},
-               routes.plain.reads_places ? PieceOrder::Kept : PieceOrder::Free)};
+  profile.details.set({"strategy", "streaming"});
+  StreamedInput sent(node);
+  Pipeline rows = open(*node.inputs[0], PieceOrder::Kept);
+  rows.add({make_project_transform(std::move(sent.exprs), context_.lanes()),
+            &profile_.add("project", node)});
+  const Stream input = stream(std::move(rows), profile);
+  const auto groups = make_streaming_aggregate(input.batches, std::move(sent.layout),
+                                               std::move(sent.aggregate), std::move(output), context_);
+  return Pipeline::from({groups, &profile}, {input.feeder});
+}
 
-  for (const auto& [in, out] : routes.distincts) {
-    std::vector<size_t> all(in.keys.size());
-    std::iota(all.begin(), all.end(), size_t{0});
+Pipeline Compiler::open_hashed(const Aggregate& aggregate, const PlanNode& node,
+                               std::vector<size_t> output) {
+  const Routes routes(aggregate, Layout(node.inputs[0]->output), context_);
+  const Blocking hashed = routes.hashed(output, context_);
+  OperatorProfile& profile = profile_.add("aggregate", node);
+  size_t earlier = run_into(*node.inputs[0], {hashed.input, &profile},
+                            routes.plain.reads_places ? PieceOrder::Kept : PieceOrder::Free);
+  for (const Blocking::Pass& pass : hashed.passes) {
     OperatorProfile& distinct = profile_.add("distinct", node);
-    Pipeline pipeline = after(earlier, {make_final_phase(in.store, all, context_), &distinct});
-    pipeline.sink = {make_partial_phase({out}, context_), &distinct};
-    earlier = {add(std::move(pipeline))};
+    Pipeline pipeline = after(earlier, {pass.source, &distinct});
+    pipeline.sink = {pass.sink, &distinct};
+    earlier = add(std::move(pipeline));
   }
 
-  std::shared_ptr<PartialStore> store = routes.plain.store;
-  if (store->grouping().limit) {
-    const auto counted = std::make_shared<PartialStore>(store->grouping(), context_);
-    earlier = {add(after(earlier, {make_counting_phase(store, counted, context_), &profile}))};
-    store = counted;
-  }
-
-  Layout defined;
-  for (const auto& key : aggregate.keys) defined.add(key.column.id);
-  for (const auto& call : aggregate.calls) defined.add(call.column.id);
-  return after(earlier,
-               {make_final_phase(store, defined.positions(node.output), context_), &profile});
+  const std::shared_ptr<PartialStore>& store = routes.plain.store;
+  if (!store->grouping().limit) return after(earlier, {hashed.output, &profile});
+  const auto counted = std::make_shared<PartialStore>(store->grouping(), context_);
+  earlier = add(after(earlier, {make_counting_phase(store, counted, context_), &profile}));
+  return after(earlier, {make_final_phase(counted, std::move(output), context_), &profile});
 }
 
 }  // namespace riffle

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "exec/layout.h"
+#include "exec/operators/blocking.h"
 #include "exec/operators/fetch.h"
 #include "exec/operators/limit.h"
 #include "exec/operators/splitter.h"
@@ -42,6 +43,11 @@ Compiler::Stream Compiler::stream(Pipeline rows, OperatorProfile& reader) {
   const auto queue = std::make_shared<Handoff>(context_);
   rows.sink = {queue, &reader};
   return {.batches = queue, .feeder = add(std::move(rows))};
+}
+
+Pipeline Compiler::run_through(Pipeline rows, const Blocking& blocking, OperatorProfile& profile) {
+  rows.sink = {blocking.input, &profile};
+  return Pipeline::from({blocking.output, &profile}, {add(std::move(rows))});
 }
 
 std::shared_ptr<CutOff> Compiler::publish(std::optional<CutOffId> id, Ordering ordering) {

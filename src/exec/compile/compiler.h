@@ -13,6 +13,7 @@
 
 namespace riffle {
 
+struct Blocking;
 class GroupCutOffs;
 class JoinFilter;
 
@@ -47,6 +48,9 @@ class Compiler {
   /// Ends `rows`, which were opened with PieceOrder::Kept, in a queue for the operator `reader`.
   Stream stream(Pipeline rows, OperatorProfile& reader);
 
+  /// Ends `rows` in an operator, and goes on with its output.
+  Pipeline run_through(Pipeline rows, const Blocking& blocking, OperatorProfile& profile);
+
   /// A new cut-off. The scans that are opened from now on find it by `id`, if there is one.
   std::shared_ptr<CutOff> publish(std::optional<CutOffId> id, Ordering ordering);
 
@@ -65,6 +69,9 @@ class Compiler {
   Pipeline open(const UnionAll& all, const PlanNode& node, PieceOrder order);
   Pipeline open(const Unnest& unnest, const PlanNode& node, PieceOrder order);
 
+  /// Emits the `output` positions of the keys and results.
+  Pipeline open_hashed(const Aggregate& aggregate, const PlanNode& node,
+                       std::vector<size_t> output);
   Pipeline open_merge_join(const PlanNode& node);
 
   OperatorProfile& add_reader(std::string type, const PlanNode& node, const Snapshot& table,

@@ -2,32 +2,36 @@
 
 #include "exec/compile/carried.h"
 #include "exec/compile/compiler.h"
-#include "exec/operators/top_n.h"
+#include "exec/operators/sorts.h"
+#include "exec/operators/transforms.h"
 
 namespace riffle {
 
 Pipeline Compiler::open(const Sort& sort, const PlanNode& node, PieceOrder /*order*/) {
   Carried carried(node.inputs[0]->output);
-  std::vector<size_t> output;
-  output.reserve(node.output.size());
-  for (const PlanColumn& column : node.output)
-    output.push_back(carried.position(column.reference()));
-  Ordering ordering;
-  for (const OrderKey& key : sort.keys)
-    ordering.push_back({carried.position(key.expr), key.direction});
-
-  const auto cut_off = publish(sort.cut_off, ordering);
-  const auto merge = std::make_shared<Frontier>(ordering, std::move(output), cut_off, context_);
-  std::shared_ptr<Sink> sink;
-  if (sort.window.limit) {
-    sink = std::make_shared<TopN>(carried.exprs(), ordering, sort.window, cut_off, merge, context_);
-  } else {
-    sink = std::make_shared<Sorter>(carried.exprs(), ordering, sort.window, merge, context_);
+  SortSpec spec{.window = sort.window};
+  for (const PlanColumn& column : node.output) {
+    spec.output.push_back(carried.position(column.reference()));
   }
+  for (const OrderKey& key : sort.keys) {
+    spec.ordering.push_back({carried.position(key.expr), key.direction});
+  }
+  spec.carried = carried.exprs();
+  spec.cut_off = publish(sort.cut_off, spec.ordering);
+
   OperatorProfile& profile = profile_.add(sort.window.limit ? "top_n" : "sort", node);
-  profile.emits_all_rows = !sort.window.limit;
-  return Pipeline::from({merge, &profile},
-                        {run_into(*node.inputs[0], {sink, &profile}, PieceOrder::Free)});
+  profile.emits_all_rows = !sort.window.limit && sort.presorted == 0;
+  if (sort.presorted == 0) {
+    return run_through(open(*node.inputs[0], PieceOrder::Free),
+                       make_sort(std::move(spec), context_), profile);
+  }
+  profile.details.set({"strategy", "streaming"});
+  Pipeline rows = open(*node.inputs[0], PieceOrder::Kept);
+  rows.add({make_project_transform(spec.carried, context_.lanes()), &profile_.add("project", node)});
+  const Stream input = stream(std::move(rows), profile);
+  return Pipeline::from(
+      {make_presorted_sort(input.batches, sort.presorted, std::move(spec), context_), &profile},
+      {input.feeder});
 }
 
 }  // namespace riffle

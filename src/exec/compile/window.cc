@@ -5,8 +5,9 @@
 
 #include "exec/compile/carried.h"
 #include "exec/compile/compiler.h"
-#include "exec/operators/sort.h"
+#include "exec/operators/sorts.h"
 #include "exec/operators/transforms.h"
+#include "exec/positions.h"
 #include "expr/build.h"
 
 namespace riffle {
@@ -15,7 +16,7 @@ namespace {
 /// Makes `expr`, which may be null, a constant or a carried column.
 void carry(ExprPtr& expr, Carried& carried) {
   if (!expr || expr->kind == ExprKind::Constant) return;
-  expr = make_column(static_cast<ColumnId>(carried.position(expr)), expr->type, "");
+  expr = column_at(carried.position(expr), expr->type);
 }
 
 WindowCall over_carried(WindowCall window, Carried& carried) {
@@ -71,26 +72,22 @@ Pipeline Compiler::open(const Window& window, const PlanNode& node, PieceOrder /
 
   OperatorProfile& profile = profile_.add("window", node);
   Pipeline sorted;
-  if (ordering.empty()) {
+  if (ordering.empty() || window.is_presorted) {
     sorted = open(*node.inputs[0], PieceOrder::Kept);
     sorted.add({make_project_transform(carried.exprs(), context_.lanes()),
                 &profile_.add("project", node)});
   } else {
-    std::vector<size_t> all(carried.exprs().size());
-    for (size_t i = 0; i < all.size(); ++i) all[i] = i;
-    const auto merge = std::make_shared<Frontier>(ordering, std::move(all),
-                                                  std::make_shared<CutOff>(ordering), context_);
-    const auto sorter =
-        std::make_shared<Sorter>(carried.exprs(), ordering, RowWindow{}, merge, context_);
+    const Blocking sorter = make_sort({.carried = carried.exprs(),
+                                       .ordering = std::move(ordering),
+                                       .output = first_positions(carried.exprs().size())},
+                                      context_);
     OperatorProfile& sort = profile_.add("sort", node);
     sort.emits_all_rows = true;
-    sorted = Pipeline::from({merge, &sort},
-                            {run_into(*node.inputs[0], {sorter, &sort}, PieceOrder::Free)});
+    sorted = run_through(open(*node.inputs[0], PieceOrder::Free), sorter, sort);
   }
-  const auto input = std::make_shared<Handoff>(context_);
-  sorted.sink = {input, &profile};
-  return Pipeline::from({make_window_source(std::move(spec), input, context_), &profile},
-                        {add(std::move(sorted))});
+  const Stream input = stream(std::move(sorted), profile);
+  return Pipeline::from({make_window_source(std::move(spec), input.batches, context_), &profile},
+                        {input.feeder});
 }
 
 }  // namespace riffle

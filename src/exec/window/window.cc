@@ -15,7 +15,7 @@ namespace {
 /// input, advance a segment that no other is at, or emit what the oldest segment has finished.
 class WindowSource : public Source {
  public:
-  WindowSource(WindowSpec spec, std::shared_ptr<Handoff> input, QueryContext& context)
+  WindowSource(WindowSpec spec, std::shared_ptr<BatchStream> input, QueryContext& context)
       : spec_(std::move(spec)),
         input_(std::move(input)),
         context_(context),
@@ -49,6 +49,8 @@ class WindowSource : public Source {
 
   /// How many blocks may wait on either side of a segment.
   static constexpr size_t queued_blocks = 2;
+  /// So many times it does not wait for a full block, since a LIMIT may need no more rows.
+  static constexpr size_t eager_advances = 64;
 
   struct Job {
     std::vector<Batch> input;
@@ -72,6 +74,7 @@ class WindowSource : public Source {
 
   bool can_advance(const Job& job) const {
     if (job.is_busy || job.is_done || job.output.size() >= queued_blocks) return false;
+    if (advances_ < eager_advances && !job.input.empty()) return true;
     return job.has_all_input || job.input_blocks >= 1 || (job.segment && job.segment->is_ready());
   }
 
@@ -83,6 +86,7 @@ class WindowSource : public Source {
       input = std::exchange(job.input, {});
       job.input_blocks = 0;
       closes = job.has_all_input;
+      ++advances_;
       waiting_.wake_all();
     }
     job.is_busy = true;
@@ -164,7 +168,7 @@ class WindowSource : public Source {
   }
 
   const WindowSpec spec_;
-  const std::shared_ptr<Handoff> input_;
+  const std::shared_ptr<BatchStream> input_;
   QueryContext& context_;
   const size_t block_rows_;
   const size_t block_bytes_;
@@ -173,13 +177,14 @@ class WindowSource : public Source {
   std::deque<Job> jobs_;
   Key last_partition_;
   bool is_input_done_ = false;
+  size_t advances_ = 0;
   uint64_t next_sequence_ = 0;
   WaitList waiting_;
 };
 
 }  // namespace
 
-std::shared_ptr<Source> make_window_source(WindowSpec spec, std::shared_ptr<Handoff> input,
+std::shared_ptr<Source> make_window_source(WindowSpec spec, std::shared_ptr<BatchStream> input,
                                            QueryContext& context) {
   return std::make_shared<WindowSource>(std::move(spec), std::move(input), context);
 }

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "columns/ordering.h"
-#include "exec/operators/handoff.h"
+#include "exec/pipeline.h"
+#include "exec/query_context.h"
 #include "expr/window_call.h"
 
 namespace riffle {
@@ -19,7 +20,7 @@ struct WindowSpec {
 };
 
 /// `input` gives rows in the order of the partition and order keys, and they leave in that order.
-std::shared_ptr<Source> make_window_source(WindowSpec spec, std::shared_ptr<Handoff> input,
+std::shared_ptr<Source> make_window_source(WindowSpec spec, std::shared_ptr<BatchStream> input,
                                            QueryContext& context);
 
 }  // namespace riffle
