@@ -30,6 +30,7 @@ class Neighbours {
   Buffer steps_;
 };
 
+/// Whether the rows that tie with a key count among those before it.
 enum class Ties : uint8_t { Excluded, Included };
 
 /// How many rows of a batch that is in `ordering` come before `key`.

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
 #include <utility>
 
-#include "base/error.h"
 #include "columns/gather.h"
 
 namespace riffle {
@@ -63,17 +61,11 @@ Key OrderedInput::key(size_t row) const {
 }
 
 size_t OrderedInput::count_before(const Key& key, Ties ties) const {
-  const int limit = ties == Ties::Included ? 1 : 0;
   size_t count = 0;
   for (const Part& part : parts_) {
-    const auto is_before = [&](size_t row) {
-      return compare(part.batch, row, key, ordering_) < limit;
-    };
-    if (!is_before(part.batch.rows - 1)) {
-      const auto rows = std::views::iota(size_t{0}, part.batch.rows);
-      return count + *std::ranges::partition_point(rows, is_before);
-    }
-    count += part.batch.rows;
+    const size_t before = riffle::count_before(part.batch, key, ordering_, ties);
+    count += before;
+    if (before < part.batch.rows) break;
   }
   return count;
 }
@@ -101,7 +93,5 @@ std::vector<Batch> OrderedInput::take(size_t rows) {
   drop(rows);
   return batches;
 }
-
-void throw_out_of_order() { throw internal_error("an input of a merge join is out of order"); }
 
 }  // namespace riffle

@@ -6,12 +6,11 @@
 #include <vector>
 
 #include "columns/cut_off.h"
+#include "columns/neighbours.h"
+#include "exec/operators/run_cutter.h"
 #include "exec/pipeline.h"
 
 namespace riffle {
-
-/// Whether the rows that tie with a key count among those before it.
-enum class Ties : uint8_t { Excluded, Included };
 
 /// One side of a merge join: a stream, and the rows that were read from it and are still needed.
 /// For one thread at a time.
@@ -65,7 +64,5 @@ class OrderedInput {
   /// The key of the last row that was read. Empty before the first.
   Key reached_;
 };
-
-[[noreturn]] void throw_out_of_order();
 
 }  // namespace riffle
