@@ -39,7 +39,9 @@ Descent::Descent(const PlanNode& node, size_t input) {
                              // Dropping a match would turn its partner into a padded row.
                              is_closed_ = pads_with_nulls(join.kind, input) ||
                                           !emits_columns(join.kind, input);
-                             pass_all();
+                             for (const ColumnId id : separable_columns(node, input)) {
+                               sources_[id] = nullptr;
+                             }
                            },
                            [&](const auto&) {
                              // Dropping rows below a limit would change which rows it keeps.

@@ -166,8 +166,8 @@ double Estimator::join_rows(const PlanNode& node) {
   const JoinKind kind = node.as<Join>()->kind;
   const size_t side = kind == RightSemi || kind == RightAnti ? 1 : 0;
   const double kept = rows(node.inputs[side]);
-  if (kind == Single || kind == Mark) return kept;
-  if (kind == Semi || kind == RightSemi) return kept * matched_share(node, side);
+  if (kind == Single || kind == Mark || kind == LeftAsof) return kept;
+  if (kind == Semi || kind == RightSemi || kind == Asof) return kept * matched_share(node, side);
   if (kind == Anti || kind == RightAnti) {
     return kept * std::max(1 - matched_share(node, side), least_unmatched_share);
   }

@@ -36,7 +36,7 @@ bool JoinGraph::can_hold(const PlanNode& node) {
 
 JoinGraph::JoinGraph(const Plan& tree, const std::function<Plan(const Plan&)>& prepare,
                      Estimator& estimator, const ExprContext& exprs)
-    : estimator_(estimator), exprs_(exprs) {
+    : estimator_(estimator), exprs_(exprs), hints_(tree->as<Join>()->hints) {
   Exprs safe;
   std::vector<Risky> risky;
   size_t joins_left = std::numeric_limits<Relations>::digits - 1;
@@ -46,9 +46,17 @@ JoinGraph::JoinGraph(const Plan& tree, const std::function<Plan(const Plan&)>& p
   filter_relations();
 }
 
+bool JoinGraph::belongs(const PlanNode& node) const {
+  if (!can_hold(node)) return false;
+  const Join& join = *node.as<Join>();
+  // A cross product has no use for hints, and another order may avoid it.
+  return !join.condition ||
+         (join.hints.strategy == hints_.strategy && join.hints.is_colocated == hints_.is_colocated);
+}
+
 Relations JoinGraph::take_apart(const Plan& plan, const std::function<Plan(const Plan&)>& prepare,
                                 size_t& joins_left, Exprs& safe, std::vector<Risky>& risky) {
-  if (!can_hold(*plan) || joins_left == 0) {
+  if (!belongs(*plan) || joins_left == 0) {
     const Relations relation = Relations{1} << relations_.size();
     relations_.push_back(prepare(plan));
     for (const PlanColumn& column : plan->output) owners_[column.id] = relation;
@@ -229,7 +237,7 @@ Plan JoinGraph::join(Plan left, Relations a, Plan right, Relations b) const {
   for (const Predicate& predicate : predicates_) {
     if (predicate.applies(a, b)) conjuncts.push_back(predicate.expr);
   }
-  Join step;
+  Join step{.hints = hints_};
   set_conditions(step, conjuncts);
   return make_join(std::move(left), std::move(right), std::move(step));
 }

@@ -70,6 +70,8 @@ class JoinGraph {
     Relations scope = 0;
   };
 
+  /// A join with other hints than the tree's top is left whole, so that it keeps them.
+  bool belongs(const PlanNode& node) const;
   Relations take_apart(const Plan& plan, const std::function<Plan(const Plan&)>& prepare,
                        size_t& joins_left, Exprs& safe, std::vector<Risky>& risky);
   Relations relations_of(const Expr& expr) const;
@@ -87,6 +89,7 @@ class JoinGraph {
 
   Estimator& estimator_;
   const ExprContext& exprs_;
+  JoinHints hints_;
   std::vector<Plan> relations_;
   std::unordered_map<ColumnId, Relations> owners_;
   std::vector<EqualSet> sets_;

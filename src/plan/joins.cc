@@ -17,7 +17,8 @@ bool keeps_every_row(JoinKind kind, size_t side) {
 
 bool pads_with_nulls(JoinKind kind, size_t side) {
   using enum JoinKind;
-  return kind == Full || (side == 0 ? kind == Right : kind == Left || kind == Single);
+  return kind == Full ||
+         (side == 0 ? kind == Right : kind == Left || kind == Single || kind == LeftAsof);
 }
 
 bool emits_columns(JoinKind kind, size_t side) {
@@ -36,6 +37,8 @@ std::optional<JoinKind> mirrored(JoinKind kind) {
   }
   return std::nullopt;
 }
+
+bool is_asof(JoinKind kind) { return kind == JoinKind::Asof || kind == JoinKind::LeftAsof; }
 
 bool is_join(const PlanNode& node, JoinKind kind) {
   const auto* join = node.as<Join>();
@@ -63,6 +66,18 @@ std::optional<Join::Key> JoinSides::as_key(const Expr& conjunct) const {
     return std::nullopt;
   }
   return key;
+}
+
+ColumnSet separable_columns(const PlanNode& join, size_t side) {
+  const Join& step = *join.as<Join>();
+  if (side == 0 || !is_asof(step.kind)) return ids_of(join.inputs[side]->output);
+  ColumnSet columns;
+  for (const Join::Key& key : step.keys) {
+    const Expr& value = *key.right;
+    if (value.kind == ExprKind::Column && equal_means_same(value.type))
+      columns.insert(value.column);
+  }
+  return columns;
 }
 
 std::vector<Join::Key> equalities_of(const PlanNode& join) {

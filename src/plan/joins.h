@@ -25,6 +25,8 @@ bool emits_columns(JoinKind kind, size_t side);
 /// The kind that gives the same rows with the inputs swapped.
 std::optional<JoinKind> mirrored(JoinKind kind);
 
+bool is_asof(JoinKind kind);
+
 bool is_join(const PlanNode& node, JoinKind kind);
 
 Exprs conditions_of(const Join& join);
@@ -47,6 +49,11 @@ class JoinSides {
  private:
   std::array<ColumnSet, 2> columns_;
 };
+
+/// The columns of `side` by which its rows can be dropped without changing what the other rows are
+/// paired with. Those are all, except on the right of an ASOF join: there the next nearest row
+/// would step in, unless the whole key goes.
+ColumnSet separable_columns(const PlanNode& join, size_t side);
 
 /// The keys of a join, with those that are still part of its condition.
 std::vector<Join::Key> equalities_of(const PlanNode& join);

@@ -47,6 +47,7 @@ constexpr auto rules = std::to_array<Rule>({
     // So that the next rules see only the columns that matter.
     {prune_columns},
     {choose_build_sides, Plans::WithJoins},
+    {merge_asof_joins, Plans::WithJoins},
     // Brings each sort to its scan, and replaces it by a merge where the files allow.
     {order_scans},
     {share_join_filters, Plans::WithJoins},

@@ -49,7 +49,7 @@ Distribution distribution_of(const Join& join, const PlanNode& node) {
   using enum JoinKind;
   const JoinKind kind = join.kind;
   if (kind == RightSemi || kind == RightAnti) return distribution_of(*node.inputs[1]);
-  if (kind == Semi || kind == Anti || kind == Mark || kind == Single) {
+  if (kind == Semi || kind == Anti || kind == Mark || kind == Single || is_asof(kind)) {
     return distribution_of(*node.inputs[0]);
   }
   const std::array inputs = {distribution_of(*node.inputs[0]), distribution_of(*node.inputs[1])};

@@ -256,7 +256,7 @@ struct Table {
 
 /// A comma and CROSS JOIN are inner joins without a condition.
 struct JoinStep {
-  enum class Kind : uint8_t { Inner, Left, Right, Full, Semi, Anti };
+  enum class Kind : uint8_t { Inner, Left, Right, Full, Semi, Anti, Asof, LeftAsof };
   Kind kind = Kind::Inner;
   Table table;
   bool is_natural = false;
@@ -290,7 +290,15 @@ struct NamedWindow {
   Window window;
 };
 
+/// `/*+ joinOptions(...) */`.
+struct JoinHints {
+  enum class Strategy : uint8_t { Any, Hash, Sorted, DynamicBroadcast };
+  Strategy strategy = Strategy::Any;
+  bool is_colocated = false;
+};
+
 struct Select {
+  JoinHints hints;
   bool is_distinct = false;
   Exprs distinct_on;
   std::vector<SelectItem> items;

@@ -63,6 +63,8 @@ bool at_bracketed_query(TokenStream& tokens);
 std::unique_ptr<ast::Query> bracketed_query(TokenStream& tokens);
 /// SELECT or FROM, and the clauses up to QUALIFY.
 std::unique_ptr<ast::Query> select(TokenStream& tokens);
+/// Reads `joinOptions(...)` in the hints before the next token, and ignores all other hints.
+ast::JoinHints join_hints(TokenStream& tokens);
 /// Nothing unless ORDER BY comes next.
 std::vector<ast::OrderItem> order_by(TokenStream& tokens);
 /// Takes a comma, and returns whether its clause goes on after it.

@@ -165,6 +165,7 @@ std::unique_ptr<ast::Query> select(TokenStream& tokens) {
   auto& body = std::get<ast::Select>(result->body);
   if (!begins_with_from || tokens.at("SELECT")) {
     tokens.expect("SELECT");
+    body.hints = join_hints(tokens);
     select_list(tokens, body);
   }
   if (!begins_with_from && tokens.accept("FROM")) body.from = from_clause(tokens);

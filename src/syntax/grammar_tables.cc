@@ -11,7 +11,6 @@ namespace {
 using JoinKind = ast::JoinStep::Kind;
 
 constexpr auto unsupported_after_table = std::to_array<Unsupported>({
-    {"ASOF", "ASOF JOIN"},
     {"POSITIONAL", "POSITIONAL JOIN"},
     {"PIVOT", "PIVOT"},
     {"UNPIVOT", "UNPIVOT"},
@@ -29,7 +28,7 @@ constexpr auto join_kinds = std::to_array<std::pair<std::string_view, JoinKind>>
 
 bool at_join(TokenStream& tokens) {
   tokens.refuse(unsupported_after_table);
-  return tokens.at("JOIN") || tokens.at("CROSS") || tokens.at("NATURAL") ||
+  return tokens.at("JOIN") || tokens.at("CROSS") || tokens.at("NATURAL") || tokens.at("ASOF") ||
          std::ranges::any_of(join_kinds, [&](const auto& kind) { return tokens.at(kind.first); });
 }
 
@@ -44,6 +43,16 @@ JoinKind join_kind(TokenStream& tokens) {
   return JoinKind::Inner;
 }
 
+/// From the keyword ASOF on.
+JoinKind asof_kind(TokenStream& tokens) {
+  const SourceSpan start = tokens.take().span;
+  const JoinKind kind = join_kind(tokens);
+  if (kind == JoinKind::Inner) return JoinKind::Asof;
+  if (kind == JoinKind::Left) return JoinKind::LeftAsof;
+  throw error_at(tokens.since(start),
+                 "this kind of ASOF JOIN is not supported yet; use ASOF JOIN or ASOF LEFT JOIN");
+}
+
 ast::Table table_of(ast::JoinedTables joined, SourceSpan span) {
   if (joined.steps.size() == 1) return std::move(joined.steps[0].table);
   return {.source = std::move(joined), .span = span};
@@ -54,7 +63,9 @@ ast::Table joined_tables(TokenStream& tokens, ast::Table first);
 ast::JoinStep join_step(TokenStream& tokens) {
   ast::JoinStep step;
   const bool is_cross = tokens.accept("CROSS");
-  if (!is_cross) {
+  if (!is_cross && tokens.at("ASOF")) {
+    step.kind = asof_kind(tokens);
+  } else if (!is_cross) {
     step.is_natural = tokens.accept("NATURAL");
     step.kind = join_kind(tokens);
   }

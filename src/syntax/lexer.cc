@@ -4,6 +4,7 @@
 
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "base/names.h"
 
@@ -108,8 +109,9 @@ bool Lexer::accept(std::string_view bytes) {
   return true;
 }
 
-Token Lexer::finish(TokenKind kind, std::string value) const {
-  return {.kind = kind, .text = std::move(value), .span = span()};
+Token Lexer::finish(TokenKind kind, std::string value) {
+  return {
+      .kind = kind, .text = std::move(value), .span = span(), .hints = std::exchange(hints_, {})};
 }
 
 void Lexer::skip_space() {
@@ -118,7 +120,9 @@ void Lexer::skip_space() {
     if (accept("--")) {
       while (at_ < sql_.size() && peek() != '\n' && peek() != '\r') ++at_;
     } else if (accept("/*")) {
+      const bool is_hint = peek() == '+';
       skip_block_comment();
+      if (is_hint) hints_.push_back(span());
     } else {
       at_ += prefix_length(sql_.substr(at_), spaces);
       if (at_ == begin_) return;

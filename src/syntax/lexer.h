@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 
@@ -16,6 +17,8 @@ struct Token {
   /// Without quotes, escapes or a number's underscores. A parameter's digits, or "" for `?`.
   std::string text;
   SourceSpan span;
+  /// The comments of the form `/*+ ... */` between the token before and this one.
+  std::vector<SourceSpan> hints;
 
   /// Whether this is the keyword, in any letter case, or the symbol.
   bool is(std::string_view spelling) const;
@@ -25,6 +28,9 @@ struct Token {
 class Lexer {
  public:
   explicit Lexer(std::string_view sql);
+  /// Reads only a part of the text that `whole` reads.
+  Lexer(const Lexer& whole, SourceSpan part)
+      : sql_(whole.sql_.substr(0, part.end)), at_(part.begin) {}
 
   /// After the last token it keeps returning End.
   Token next();
@@ -36,7 +42,7 @@ class Lexer {
   bool accept(std::string_view bytes);
   /// From the start of the current token to here.
   SourceSpan span() const { return {static_cast<uint32_t>(begin_), static_cast<uint32_t>(at_)}; }
-  Token finish(TokenKind kind, std::string value) const;
+  Token finish(TokenKind kind, std::string value);
 
   void skip_space();
   void skip_block_comment();
@@ -51,6 +57,7 @@ class Lexer {
   std::string_view sql_;
   size_t begin_ = 0;
   size_t at_ = 0;
+  std::vector<SourceSpan> hints_;
 };
 
 }  // namespace riffle

@@ -40,6 +40,9 @@ class TokenStream {
 
   explicit TokenStream(std::string_view sql) : sql_(sql), lexer_(sql) {}
 
+  /// A stream of its own over a part of the text, such as the inside of a comment.
+  TokenStream within(SourceSpan part) const { return {sql_, Lexer(lexer_, part)}; }
+
   /// The reference lasts until that token is taken.
   const Token& peek(size_t ahead = 0);
   Token take();
@@ -99,6 +102,8 @@ class TokenStream {
   [[noreturn]] void fail(std::string_view expected);
 
  private:
+  TokenStream(std::string_view sql, Lexer lexer) : sql_(sql), lexer_(std::move(lexer)) {}
+
   ast::Name take_as_name();
 
   std::string_view sql_;

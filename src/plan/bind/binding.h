@@ -26,6 +26,8 @@ struct Binding {
   std::vector<std::string> open_views;
   /// Where each column was first named outside an aggregate.
   std::unordered_map<ColumnId, SourceSpan> mentions;
+  /// Those of the innermost query that is being bound.
+  JoinHints hints;
   uint32_t aggregate_depth = 0;
   uint32_t depth = 0;
 };

@@ -374,7 +374,7 @@ ExprPtr Block::join_subquery(PendingSubquery& pending, const Guard& guard) {
   };
   Plan right = pending.subquery.plan;
   if (!pending.reads.empty()) right = rewrite_exprs(right, resolved);
-  Join join{.kind = pending.subquery.kind};
+  Join join{.kind = pending.subquery.kind, .hints = binding_.hints};
   if (pending.subquery.test) join.test = resolved(pending.subquery.test);
   if (join.kind == JoinKind::Mark) {
     join.mark = binding_.context.ids.make("mark", TypeId::Boolean);

@@ -4,9 +4,11 @@
 
 #include "base/names.h"
 #include "expr/build.h"
+#include "plan/bind/asof.h"
 #include "plan/bind/block.h"
 #include "plan/bind/placed.h"
 #include "plan/bind/subplans.h"
+#include "plan/joins.h"
 
 namespace riffle::binding {
 namespace {
@@ -16,7 +18,8 @@ constexpr size_t max_joined_tables = 64;
 
 JoinKind kind_of(const ast::JoinStep& step) {
   using enum JoinKind;
-  return std::array{Inner, Left, Right, Full, Semi, Anti}[static_cast<size_t>(step.kind)];
+  return std::array{
+      Inner, Left, Right, Full, Semi, Anti, Asof, LeftAsof}[static_cast<size_t>(step.kind)];
 }
 
 size_t count_tables(const ast::JoinedTables& joined) {
@@ -52,19 +55,22 @@ NamedExpr using_column(const Scope& side, const ast::Name& name, std::string_vie
 
 /// USING or NATURAL.
 struct Merge {
-  Exprs equalities;
+  Exprs comparisons;
   std::vector<NamedExpr> columns;
 };
 
 Merge bind_merge(const ast::JoinStep& step, const Scope& left, const Scope& right,
                  const ExprContext& context) {
   Merge merge;
-  for (const ast::Name& name :
-       step.is_natural ? common_names(left, right, step.table.span) : step.using_columns) {
+  const std::vector<ast::Name> names =
+      step.is_natural ? common_names(left, right, step.table.span) : step.using_columns;
+  for (const ast::Name& name : names) {
+    const bool is_nearest = is_asof(kind_of(step)) && &name == &names.back();
+    const Comparison comparison = is_nearest ? Comparison::GreaterEqual : Comparison::Equal;
     NamedExpr column = using_column(left, name, "left");
     const ExprPtr other = using_column(right, name, "right").expr;
     placed_at(name.span, [&] {
-      merge.equalities.push_back(make_comparison(Comparison::Equal, column.expr, other, context));
+      merge.comparisons.push_back(make_comparison(comparison, column.expr, other, context));
       if (kind_of(step) == JoinKind::Right) column.expr = other;
       if (kind_of(step) == JoinKind::Full)
         column.expr = make_coalesce({column.expr, other}, context);
@@ -74,7 +80,8 @@ Merge bind_merge(const ast::JoinStep& step, const Scope& left, const Scope& righ
   return merge;
 }
 
-Plan join_plans(Plan left, Plan right, JoinKind kind, ExprPtr condition, SourceSpan span) {
+Plan join_plans(Plan left, Plan right, JoinKind kind, ExprPtr condition, SourceSpan span,
+                const Binding& binding) {
   const bool is_lateral = overlaps(outer_columns(right), left->output);
   if (is_lateral && (kind == JoinKind::Right || kind == JoinKind::Full)) {
     throw error_at(span, "the right side of a RIGHT or FULL JOIN cannot read the left; swap them");
@@ -86,14 +93,20 @@ Plan join_plans(Plan left, Plan right, JoinKind kind, ExprPtr condition, SourceS
     Plan rows = make_unnest(std::move(left), *unnest);
     return condition ? make_filter(std::move(rows), std::move(condition)) : rows;
   }
-  return make_join(std::move(left), std::move(right),
-                   {.kind = kind, .condition = std::move(condition), .is_lateral = is_lateral});
+  Join join{.kind = kind,
+            .condition = std::move(condition),
+            .hints = binding.hints,
+            .is_lateral = is_lateral};
+  if (!is_asof(kind)) return make_join(std::move(left), std::move(right), std::move(join));
+  return make_asof_join(std::move(left), std::move(right), std::move(join), span,
+                        binding.context.exprs);
 }
 
 Plan join_on(const ast::JoinStep& step, Plan left, Plan right, Scope& both, Binding& binding) {
   const SourceSpan span = step.table.span;
   const JoinKind kind = kind_of(step);
-  Block block(join_plans(left, right, JoinKind::Inner, nullptr, span), step.on->span, binding);
+  Block block(join_plans(left, right, JoinKind::Inner, nullptr, span, binding), step.on->span,
+              binding);
   both.set_block(&block);
   ExprPtr condition = bind_condition(*step.on, both, binding);
   both.set_block(nullptr);
@@ -103,7 +116,8 @@ Plan join_on(const ast::JoinStep& step, Plan left, Plan right, Scope& both, Bind
     return block.plan();
   }
   condition = block.resolve_on_sides(condition, left, right);
-  return join_plans(std::move(left), std::move(right), kind, std::move(condition), span);
+  return join_plans(std::move(left), std::move(right), kind, std::move(condition),
+                    is_asof(kind) ? step.on->span : span, binding);
 }
 
 void join(Relation& left, const Relation& right, const ast::JoinStep& step, Binding& binding) {
@@ -115,8 +129,8 @@ void join(Relation& left, const Relation& right, const ast::JoinStep& step, Bind
   if (step.on) {
     left.plan = join_on(step, left.plan, right.plan, left.scope, binding);
   } else {
-    const ExprPtr condition = merge.equalities.empty() ? nullptr : make_and(merge.equalities);
-    left.plan = join_plans(left.plan, right.plan, kind, condition, step.table.span);
+    const ExprPtr condition = merge.comparisons.empty() ? nullptr : make_and(merge.comparisons);
+    left.plan = join_plans(left.plan, right.plan, kind, condition, step.table.span, binding);
   }
   if (left_alone) left.scope = std::move(*left_alone);
   binding.extents.admit(left.plan, step.table.span);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <set>
 #include <span>
@@ -264,6 +265,29 @@ Relation bind_input(const ast::Query& query, const Scope& outer, Binding& bindin
   return input;
 }
 
+/// Gives the joins that are bound while it lives the hints of one query.
+class HintScope {
+ public:
+  HintScope(const ast::Query& query, Binding& binding)
+      : binding_(binding), outer_(std::exchange(binding.hints, hints_of(query))) {}
+  HintScope(const HintScope&) = delete;
+  HintScope& operator=(const HintScope&) = delete;
+  ~HintScope() { binding_.hints = outer_; }
+
+ private:
+  static JoinHints hints_of(const ast::Query& query) {
+    using enum JoinStrategy;
+    const auto* select = std::get_if<ast::Select>(&query.body);
+    if (select == nullptr) return {};
+    const auto strategy = static_cast<size_t>(select->hints.strategy);
+    return {.strategy = std::array{Any, Hash, Sorted, DynamicBroadcast}[strategy],
+            .is_colocated = select->hints.is_colocated};
+  }
+
+  Binding& binding_;
+  JoinHints outer_;
+};
+
 void bind_with(std::span<const ast::NamedQuery> with, Scope& scope, Binding& binding) {
   std::set<std::string> names;
   for (const ast::NamedQuery& named : with) {
@@ -293,6 +317,7 @@ void bind_with(std::span<const ast::NamedQuery> with, Scope& scope, Binding& bin
 Plan bind_query(const ast::Query& query, Binding& binding, const Scope* outer) {
   const Descent descent(binding, ast::levels_per_query - 1, query.span);
   binding.context.listing.check_stop();
+  const HintScope hints(query, binding);
   // On the heap, since queries nest deeply and a thread's stack may be small.
   const auto ctes = std::make_unique<Scope>(outer);
   bind_with(query.with, *ctes, binding);

@@ -78,6 +78,8 @@ bool depends_on_order(const PlanNode& node) {
     return std::ranges::any_of(window->calls,
                                [](const auto& call) { return depends_on_ties(call.as); });
   }
+  // Any of the rows that are equally near may be the match.
+  if (const auto* join = node.as<Join>()) return join->nearest.has_value();
   return node.window() && !node.window()->keeps_all() && !node.output.empty();
 }
 

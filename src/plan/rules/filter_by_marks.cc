@@ -27,7 +27,9 @@ Plan rows_marked(const PlanNode& node, bool value) {
     if (!value && KnownBounds(node).of(*marking.test).may_be_null) return nullptr;
     conditions.push_back(marking.test);
   }
-  Join join{.kind = value ? JoinKind::Semi : JoinKind::Anti, .keys = marking.keys};
+  Join join{.kind = value ? JoinKind::Semi : JoinKind::Anti,
+            .keys = marking.keys,
+            .hints = marking.hints};
   set_conditions(join, conditions);
   Exprs exprs;
   exprs.reserve(node.output.size());

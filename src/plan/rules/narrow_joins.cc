@@ -22,12 +22,14 @@ JoinKind narrowest_kind(const PlanNode& node, const JoinSides& sides, const Expr
   using enum JoinKind;
   const Join& join = *node.as<Join>();
   const JoinKind kind = join.kind == Single && matches_at_most_once(node, 1) ? Left : join.kind;
-  if (kind != Left && kind != Right && kind != Full) return kind;
+  if (kind != Left && kind != Right && kind != Full && kind != LeftAsof) return kind;
   const auto needs_padding = [&](size_t side) {
     const auto rejects = [&](const ExprPtr& test) { return rejects_nulls(*test, sides[side]); };
-    const bool all_match = !join.condition && join.keys.empty() && has_a_row(*node.inputs[side]);
+    const bool all_match =
+        !join.condition && join.keys.empty() && !join.nearest && has_a_row(*node.inputs[side]);
     return pads_with_nulls(kind, side) && !all_match && std::ranges::none_of(tests, rejects);
   };
+  if (kind == LeftAsof) return needs_padding(1) ? LeftAsof : Asof;
   if (needs_padding(0)) return needs_padding(1) ? Full : Right;
   return needs_padding(1) ? Left : Inner;
 }
@@ -54,7 +56,8 @@ Plan narrow(const Plan& plan, Exprs tests) {
     for (size_t side = 0; side < 2; ++side) {
       Exprs below;
       if (!pads_with_nulls(join->kind, side) && emits_columns(join->kind, side)) {
-        for (const ExprPtr& test : tests) add_tests_of(sides[side], test, below);
+        const ColumnSet columns = separable_columns(node, side);
+        for (const ExprPtr& test : tests) add_tests_of(columns, test, below);
       }
       if (!keeps_unmatched(join->kind, side)) {
         for (const ExprPtr& test : conditions_of(*join)) add_tests_of(sides[side], test, below);

@@ -12,9 +12,10 @@ namespace {
 /// Whether a step only adds columns to the rows of its first input, and none of those is emitted.
 bool adds_nothing(const PlanNode& node) {
   if (const auto* window = node.as<Window>()) return window->calls.empty();
-  if (!is_join(node, JoinKind::Mark) && !is_join(node, JoinKind::Left)) return false;
+  const bool never_repeats = is_join(node, JoinKind::Mark) || is_join(node, JoinKind::LeftAsof);
+  if (!never_repeats && !is_join(node, JoinKind::Left)) return false;
   if (!std::ranges::includes(ids_of(node.inputs[0]->output), ids_of(node.output))) return false;
-  return is_join(node, JoinKind::Mark) || matches_at_most_once(node, 1);
+  return never_repeats || matches_at_most_once(node, 1);
 }
 
 Plan prune(const Plan& plan, const ColumnSet& wanted) {

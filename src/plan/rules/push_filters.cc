@@ -30,7 +30,10 @@ bool must_stay(const Expr& conjunct, const Exprs& kept) {
 class JoinPush {
  public:
   explicit JoinPush(const PlanNode& node)
-      : node_(node), kind_(node.as<Join>()->kind), sides_(node), bounds_(node) {}
+      : node_(node),
+        kind_(node.as<Join>()->kind),
+        sides_{separable_columns(node, 0), separable_columns(node, 1)},
+        bounds_(node) {}
 
   Plan apply(const Exprs& above) {
     for (const ExprPtr& conjunct : factored_conjuncts(node_.as<Join>()->condition)) {
@@ -107,7 +110,7 @@ class JoinPush {
 
   const PlanNode& node_;
   JoinKind kind_;
-  JoinSides sides_;
+  std::array<ColumnSet, 2> sides_;
   KnownBounds bounds_;
   std::array<Exprs, 2> pushed_;
   Exprs conditions_;

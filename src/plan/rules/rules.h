@@ -48,6 +48,9 @@ Plan find_join_keys(const Plan& plan, RuleContext& context);
 /// Puts the smaller input of a join on the right.
 Plan choose_build_sides(const Plan& plan, RuleContext& context);
 
+/// Sorts the inputs of each ASOF join, which can only merge them.
+Plan merge_asof_joins(const Plan& plan, RuleContext& context);
+
 /// Has a selective build side tell the scans of the probe side which keys can match.
 Plan share_join_filters(const Plan& plan, RuleContext& context);
 

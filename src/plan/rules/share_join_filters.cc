@@ -55,7 +55,8 @@ Plan share_join_filters(const Plan& plan, RuleContext& context) {
   Estimator estimator;
   return rewrite_nodes(plan, [&](PlanNode node) {
     auto* join = std::get_if<Join>(&node.step);
-    if (join == nullptr || keeps_unmatched(join->kind, 0)) return make_plan(std::move(node));
+    if (join == nullptr || join->merged || keeps_unmatched(join->kind, 0))
+      return make_plan(std::move(node));
     for (Join::Key& key : join->keys) {
       if (key.nulls_match || !should_pay(key, node, estimator)) continue;
       if (Plan probed = hand_down(node.inputs[0], key.left, context.next_join_filter)) {

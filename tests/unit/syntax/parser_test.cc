@@ -137,7 +137,7 @@ TEST(Parser, SaysWhatIsWrong) {
       {"SELECT a = ANY([1])", "takes a subquery"},
       {"CREATE VIEW v AS SELECT ?", "cannot have parameters"},
       {"CREATE TABLE t (a INT)", "declaring columns is not supported"},
-      {"FROM t ASOF JOIN u ON a", "ASOF JOIN is not supported"},
+      {"FROM t ASOF FULL JOIN u ON a", "ASOF JOIN is not supported"},
       {"SELECT a[1:2:3]", "a slice with a step is not supported"},
       {"INSERT INTO t VALUES (1)", "INSERT is not supported"},
       {"COPY t FROM 'a'", "COPY FROM is not supported"},

@@ -158,7 +158,8 @@ class LateralJoin {
     const Plan renamed = make_aggregate(subquery->inputs[0], aggregate);
     const Columns output = concatenated(left_->output, subquery->output);
     if (const std::optional<Lifted> lifted = lift_correlation(renamed, left_, context_)) {
-      const Join join{.kind = JoinKind::Left, .condition = all_of(lifted->predicates)};
+      const Join join{
+          .kind = JoinKind::Left, .condition = all_of(lifted->predicates), .hints = join_.hints};
       return select(make_join(left_, lifted->plan, join), output, restored);
     }
     // With a constant key it has no row for no input, which saves a second use of the domain.
@@ -167,7 +168,7 @@ class LateralJoin {
       aggregate.keys = {{context_.ids.make("#all", constant->type), constant}};
     const Expanded expanded =
         expand_over_domain(make_aggregate(subquery->inputs[0], aggregate), left_, context_);
-    const Join join{.kind = JoinKind::Left, .condition = expanded.condition};
+    const Join join{.kind = JoinKind::Left, .condition = expanded.condition, .hints = join_.hints};
     return select(make_join(expanded.left, expanded.plan, join), output, restored);
   }
 

@@ -31,7 +31,9 @@ class Domain {
       return domain;
     }
     PlanNode node = *plan;
-    if (node.as<Join>() != nullptr) return expand_join(std::move(node));
+    if (const auto* join = node.as<Join>()) {
+      return join->nearest ? expand_asof_join(std::move(node)) : expand_join(std::move(node));
+    }
     if (node.as<UnionAll>() != nullptr) return expand_union(std::move(node));
 
     const auto [input, tags] = expand(node.inputs[0]);
@@ -139,6 +141,27 @@ class Domain {
           make_coalesce({tags[i].reference(), second.tags[i].reference()}, context_.exprs);
     }
     return {select(make_plan(std::move(node)), concatenated(output, either), computed), either};
+  }
+
+  /// It takes no condition, so each side gets tags of its own, and they become keys.
+  Tagged expand_asof_join(PlanNode node) {
+    const Tagged left = expand(node.inputs[0]);
+    const Tagged right = expand(node.inputs[1]);
+    Join& join = std::get<Join>(node.step);
+    const auto restate = [&](auto& pair) {
+      pair.left = substituted(pair.left, standing_for_outer(left.tags));
+      pair.right = substituted(pair.right, standing_for_outer(right.tags));
+    };
+    std::ranges::for_each(join.keys, restate);
+    restate(*join.nearest);
+    for (size_t i = 0; i < outer_.size(); ++i) {
+      join.keys.push_back({.left = left.tags[i].reference(),
+                           .right = right.tags[i].reference(),
+                           .nulls_match = true});
+    }
+    node.inputs = {left.plan, right.plan};
+    node.output = concatenated(std::move(node.output), left.tags);
+    return {make_plan(std::move(node)), left.tags};
   }
 
   Plan origin_;

@@ -153,7 +153,7 @@ class Lifter {
     if (join.kind == Inner) {
       std::optional<Lifted> right = lift(node.inputs[1]);
       if (!right) return std::nullopt;
-      left.plan = make_join(left.plan, right->plan, {});
+      left.plan = make_join(left.plan, right->plan, {.hints = join.hints});
       left.predicates.insert(left.predicates.end(), right->predicates.begin(),
                              right->predicates.end());
       left.values.merge(right->values);
@@ -163,7 +163,7 @@ class Lifter {
     }
     // A Single join could find two matches for a row that no one asked for.
     const bool decides_by_left_row = join.kind == Left || join.kind == Mark || join.kind == Semi ||
-                                     join.kind == Anti ||
+                                     join.kind == Anti || join.nearest ||
                                      (join.kind == Single && left.predicates.empty());
     if (!decides_by_left_row || !outer_columns(node.inputs[1]).empty()) return std::nullopt;
     const Columns both = concatenated(left.plan->output, node.inputs[1]->output);
