@@ -1,4 +1,5 @@
 riffle_library(exec riffle_plan)
 # The files whose loops gain from being vectorized.
 set_source_files_properties(
-  aggregate/shortcuts.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+  aggregate/shortcuts.cc contenders/coarse_keys.cc
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

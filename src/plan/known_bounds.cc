@@ -6,23 +6,16 @@
 #include "expr/function.h"
 #include "plan/joins.h"
 #include "plan/predicates.h"
+#include "plan/ranks.h"
 
 namespace riffle {
 namespace {
-
-/// No table has this many rows.
-constexpr int64_t highest_rank = int64_t{1} << 56;
 
 Bounds no_rows() { return {.may_be_ordinary = false, .may_be_null = false, .may_be_nan = false}; }
 
 Bounds filtered_by(Bounds bounds, ColumnId id, const Exprs& filters) {
   for (const ExprPtr& filter : filters) bounds.may_be_null &= !rejects_nulls(*filter, {id});
   return bounds;
-}
-
-bool is_rank(const WindowCall& call) {
-  using enum WindowFunction;
-  return call.function == RowNumber || call.function == Rank || call.function == DenseRank;
 }
 
 }  // namespace

@@ -53,6 +53,8 @@ constexpr auto rules = std::to_array<Rule>({
     {share_join_filters, Plans::WithJoins},
     // The sorts that remain need the row address as their last key before a scan gets their keys.
     {break_ties},
+    // These steps have cut-offs to share too.
+    {keep_contenders},
     {share_cut_offs},
     // Last, since it must know every column that is needed below the top-N.
     {fetch_late},

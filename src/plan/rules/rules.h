@@ -72,6 +72,10 @@ Plan order_scans(const Plan& plan, RuleContext& context);
 /// Orders the rows of one table that tie by their addresses.
 Plan break_ties(const Plan& plan, RuleContext& context);
 
+/// Drops early the rows that cannot get a rank that a filter accepts, and the groups that cannot be
+/// among those of a top-N. Rows of one table that tie for such a row number go by their addresses.
+Plan keep_contenders(const Plan& plan, RuleContext& context);
+
 /// Gives each top-N's cut-off to the scan below it.
 Plan share_cut_offs(const Plan& plan, RuleContext& context);
 
