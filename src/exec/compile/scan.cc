@@ -30,8 +30,12 @@ Pipeline Compiler::open(const Scan& scan, const PlanNode& node, PieceOrder order
     source.profile = &profile_.add("merge", node);
     source.op = make_merged_scan(node, runtime, context_, profile, *source.profile);
   } else if (const auto* best_first = std::get_if<Scan::BestFirst>(&scan.order)) {
-    const auto& cut_off = cut_offs_.at(best_first->cut_off);
-    source.op = make_best_first_scan(node, runtime, cut_off, context_, profile);
+    const CutOffId id = best_first->cut_off;
+    // No key is too late for every group, since a new group may yet come.
+    const bool is_by_group = !best_first->partition.empty();
+    source.op = make_best_first_scan(
+        node, runtime, is_by_group ? std::make_shared<CutOff>(Ordering()) : cut_offs_.at(id),
+        is_by_group ? group_cut_offs_.at(id) : nullptr, context_, profile);
   } else {
     source.op = make_table_scan(node, runtime, order == PieceOrder::Kept, context_, profile);
   }

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "exec/scan/group_pruner.h"
 #include "exec/scan/scan.h"
 #include "exec/scan/scan_state.h"
 #include "exec/scan/unit_queue.h"
@@ -13,7 +14,7 @@ namespace {
 /// Each lane takes the unit with the best bound, until the cut-off rules out all that are left.
 class BestFirstScan : public Source {
  public:
-  BestFirstScan(const PlanNode& node, const RuntimeFilters& runtime, std::shared_ptr<const CutOff> cut_off,
+  BestFirstScan(const PlanNode& node, const RuntimeFilters& runtime, std::shared_ptr<const CutOff> cut_off, std::shared_ptr<GroupCutOffs> group_cut_offs,
                 QueryContext& context, OperatorProfile& profile)
       : state_(node, runtime, context, profile),
         cut_off_(std::move(cut_off)),
@@ -22,6 +23,9 @@ class BestFirstScan : public Source {
         cache_(std::min(context.settings.memory_limit / 8, size_t{64} << 20), context),
         lanes_(context.lanes()),
         queue_(state_.spec().ordering) {
+    if (group_cut_offs) {
+      pruner_.emplace(*node.as<Scan>(), state_.spec(), std::move(group_cut_offs), context.counters);
+    }
     queue_.push(state_.groups(planner_));
   }
 
@@ -47,9 +51,7 @@ class BestFirstScan : public Source {
     }
     ++dividing_;
     lock.unlock();
-    std::vector<ScanUnit> units =
-        state_.pages(planner_, next.unit, {.begin = 0, .end = group.rows});
-    std::erase_if(units, [&](const ScanUnit& unit) { return cut_off_->excludes(unit.best); });
+    std::vector<ScanUnit> units = divide(next.unit);
     lock.lock();
     --dividing_;
     queue_.push(std::move(units), cache_.keep_while_held(group));
@@ -63,12 +65,27 @@ class BestFirstScan : public Source {
     GroupReaders readers;
   };
 
+  /// The units of a row group that are still worth reading.
+  std::vector<ScanUnit> divide(const ScanUnit& whole) {
+    const RowRange rows{.begin = 0, .end = whole.group->rows};
+    if (pruner_) {
+      GroupReaders readers = cache_.take(*whole.group);
+      if (pruner_->excludes(whole, rows, readers)) return {};
+      cache_.put(std::move(readers));
+    }
+    std::vector<ScanUnit> units = state_.pages(planner_, whole, rows);
+    std::erase_if(units, [&](const ScanUnit& unit) { return cut_off_->excludes(unit.best); });
+    return units;
+  }
+
   Piece read_batch(size_t lane) {
     Lane& own = lanes_[lane];
     ScanUnit& unit = own.queued.value().unit;
     Piece piece{.sequence = next_sequence_++};
     if (cut_off_->excludes(unit.best)) {
       unit.ranges.clear();
+    } else if (pruner_ && pruner_->excludes(unit, unit.ranges.back(), own.readers)) {
+      unit.ranges.pop_back();
     } else {
       piece.batch = state_.scanner(lane).read(unit, unit.ranges.back(), own.readers,
                                               {.cut_off = cut_off_.get(), .wanted = wanted_},
@@ -86,6 +103,7 @@ class BestFirstScan : public Source {
   std::shared_ptr<const CutOff> cut_off_;
   std::optional<uint64_t> wanted_;
   UnitPlanner planner_;
+  std::optional<GroupPruner> pruner_;
   ReaderCache cache_;
   std::vector<Lane> lanes_;
   std::atomic<uint64_t> next_sequence_ = 0;
@@ -100,9 +118,9 @@ class BestFirstScan : public Source {
 }  // namespace
 
 std::shared_ptr<Source> make_best_first_scan(const PlanNode& node, const RuntimeFilters& runtime,
-                                             std::shared_ptr<const CutOff> cut_off,
+                                             std::shared_ptr<const CutOff> cut_off, std::shared_ptr<GroupCutOffs> group_cut_offs,
                                              QueryContext& context, OperatorProfile& profile) {
-  return std::make_shared<BestFirstScan>(node, runtime, std::move(cut_off), context, profile);
+  return std::make_shared<BestFirstScan>(node, runtime, std::move(cut_off), std::move(group_cut_offs), context, profile);
 }
 
 }  // namespace riffle
