@@ -61,6 +61,7 @@ SELECT n, price FROM t ASOF JOIN q ON q.ts <= t.ts ORDER BY n
 6 | 20
 7 | 20
 
+-- duckdb: WITH t(k, ts, n) AS (VALUES ('a', 1, 1), ('a', 5, 2), ('a', 7, 3), ('a', 12, 4), ('b', 6, 5), ('c', 6, 6), (NULL, 6, 7), ('a', NULL, 8)), q(k, ts, price) AS (VALUES ('a', 2, 10), ('a', 5, 20), ('a', 9, 30), ('b', 3, 40), ('b', 8, 50), (NULL, 4, 60), ('a', NULL, 70)) SELECT n, arg_max(price, q.ts) FROM t JOIN q ON t.k IS NOT DISTINCT FROM q.k AND t.ts + 0.5 > q.ts GROUP BY n ORDER BY n
 WITH t(k, ts, n) AS (VALUES ('a', 1, 1), ('a', 5, 2), ('a', 7, 3), ('a', 12, 4), ('b', 6, 5), ('c', 6, 6), (NULL, 6, 7), ('a', NULL, 8)),
   q(k, ts, price) AS (VALUES ('a', 2, 10), ('a', 5, 20), ('a', 9, 30), ('b', 3, 40), ('b', 8, 50), (NULL, 4, 60), ('a', NULL, 70))
 SELECT n, price FROM t ASOF INNER JOIN q ON t.k IS NOT DISTINCT FROM q.k AND t.ts + 0.5 > q.ts * 1 ORDER BY n
@@ -69,7 +70,7 @@ SELECT n, price FROM t ASOF INNER JOIN q ON t.k IS NOT DISTINCT FROM q.k AND t.t
 3 | 20
 4 | 30
 5 | 40
-8 | 30
+7 | 60
 
 WITH t(k, ts, n) AS (VALUES ('a', 1, 1), ('a', 5, 2), ('a', 7, 3), ('a', 12, 4), ('b', 6, 5), ('c', 6, 6), (NULL, 6, 7), ('a', NULL, 8)),
   q(k, ts, price) AS (VALUES ('a', 2, 10), ('a', 5, 20), ('a', 9, 30), ('b', 3, 40), ('b', 8, 50), (NULL, 4, 60), ('a', NULL, 70))
