@@ -37,7 +37,7 @@ WindowCall over_carried(WindowCall window, Carried& carried) {
 }
 
 WindowSpec spec_of(const Window& window, std::span<const PlanColumn> output, Carried& carried) {
-  WindowSpec spec{.order = window.order};
+  WindowSpec spec{.order = window.order, .checks_order = window.is_presorted};
   for (const ExprPtr& key : window.partition) {
     if (key->kind != ExprKind::Constant) spec.partition.push_back({carried.position(key), {}});
   }

@@ -3,35 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "columns/neighbours.h"
+#include "exec/operators/run_cutter.h"
+
 namespace riffle {
 namespace {
-
-/// Sets `starts` to `start` at the rows that differ from the one before.
-void mark_changes(const Column& key, Start start, Start* starts) {
-  const size_t size = key.size();
-  if (key.encoding() == Encoding::Constant) return;
-  if (key.type().is_nested()) {
-    for (size_t row = 1; row < size; ++row) {
-      if (compare(key, row - 1, key, row, {}) != 0) starts[row] = start;
-    }
-    return;
-  }
-  const Column flat = key.flattened();
-  const uint8_t* valid = flat.validity();
-  visit_cell(flat.type(), [&]<class T>() {
-    const T* cells = flat.cells<T>();
-    for (size_t row = 1; row < size; ++row) {
-      bool differs = false;
-      if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, Interval>) {
-        differs = compare_cells(cells[row - 1], cells[row]) != 0;
-      } else {
-        differs = cells[row - 1] != cells[row];
-      }
-      if (valid != nullptr) differs = valid[row - 1] != valid[row] || (differs && valid[row] != 0);
-      starts[row] = differs ? start : starts[row];
-    }
-  });
-}
 
 /// The run that each row is in, where runs begin at rows that are at least the start of `level`.
 /// The first may have begun at `begin`, before the block, and the last goes on to `end`.
@@ -54,6 +30,9 @@ Extents runs_of(const Block& block, Start level, int64_t begin, int64_t end) {
 }  // namespace
 
 Segment::Segment(const WindowSpec& spec, QueryContext& context) : spec_(spec), rows_(context) {
+  for (const auto& [key, direction] : spec.order) {
+    if (key->kind == ExprKind::Column) order_.push_back({key->column, direction});
+  }
   for (const WindowCall& call : spec.calls) {
     if (call.function == WindowFunction::Aggregate) {
       calculations_.push_back(make_framed_aggregate(call, spec.order, context));
@@ -69,25 +48,24 @@ Segment::Segment(const WindowSpec& spec, QueryContext& context) : spec_(spec), r
 Buffer Segment::find_starts(const Batch& batch) {
   Buffer buffer = Buffer::filled(batch.rows, static_cast<uint8_t>(Start::Nothing));
   auto* starts = buffer.data<Start>();
-  if (needs_.uses_peers) {
-    std::vector<Value> last_keys;
-    for (const OrderKey& key : spec_.order) {
-      if (key.expr->kind == ExprKind::Constant) continue;
-      const Column& column = batch.columns[key.expr->column];
-      mark_changes(column, Start::Peers, starts);
-      if (rows_.size() > 0 && compare(column.value(0), last_order_keys_[last_keys.size()]) != 0) {
-        starts[0] = Start::Peers;
-      }
-      last_keys.push_back(column.value(batch.rows - 1));
-    }
-    last_order_keys_ = std::move(last_keys);
-  }
+  Neighbours neighbours(batch.rows);
+  RowList partitions;
   if (rows_.size() == 0) {
-    for (const SortKey& key : spec_.partition) {
-      mark_changes(batch.columns[key.column], Start::Partition, starts);
-    }
-    starts[0] = Start::Partition;
+    for (const SortKey& key : spec_.partition) neighbours.add(batch.columns[key.column], {});
+    neighbours.forgive();
+    partitions = neighbours.starts();
   }
+  if (needs_.uses_peers || spec_.checks_order) {
+    for (const SortKey& key : order_) neighbours.add(batch.columns[key.column], key.direction);
+    const int first = compare(batch, 0, last_order_key_, order_);
+    if (first < 0 || !neighbours.is_ordered()) throw_out_of_order();
+    last_order_key_ = key_of(batch, batch.rows - 1, order_);
+    if (needs_.uses_peers) {
+      for (const uint32_t row : neighbours.starts()) starts[row] = Start::Peers;
+      if (first == 0) starts[0] = Start::Nothing;
+    }
+  }
+  for (const uint32_t row : partitions) starts[row] = Start::Partition;
   return buffer;
 }
 

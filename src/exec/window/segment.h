@@ -39,6 +39,8 @@ class Segment {
   Buffer find_starts(const Batch& batch);
 
   const WindowSpec& spec_;
+  /// The order keys that are not constants.
+  Ordering order_;
   std::vector<std::unique_ptr<Calculation>> calculations_;
   Needs needs_;
   bool is_closed_ = false;
@@ -47,7 +49,7 @@ class Segment {
   std::deque<Waiting> waiting_;
 
   // Of the last row that was added.
-  std::vector<Value> last_order_keys_;
+  Key last_order_key_;
   int64_t groups_ = 0;
   // Of the last row that was evaluated.
   int64_t partition_begin_ = 0;

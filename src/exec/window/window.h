@@ -17,6 +17,8 @@ struct WindowSpec {
   std::vector<WindowCall> calls;
   /// Positions among the columns of a batch followed by the results of the calls.
   std::vector<size_t> output;
+  /// Whether the input comes from elsewhere than a sort, so that its order is worth a check.
+  bool checks_order = false;
 };
 
 /// `input` gives rows in the order of the partition and order keys, and they leave in that order.
