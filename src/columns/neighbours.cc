@@ -6,6 +6,37 @@
 
 #include "columns/kernels.h"
 
+// Highway compiles this file once for each instruction set.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "columns/neighbours.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace riffle::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Sets each step that is 0 to 1 where a[i] < b[i], and to 2 where a[i] > b[i]. Overruns all three.
+template <class T>
+void compare_integers(const T* a, const T* b, size_t count, uint8_t* steps) {
+  const hn::ScalableTag<T> cell;
+  const hn::RebindToUnsigned<decltype(cell)> wide;
+  const hn::Rebind<uint8_t, decltype(cell)> byte;
+  for (size_t i = 0; i < count; i += hn::Lanes(cell)) {
+    const auto x = hn::LoadU(cell, a + i);
+    const auto y = hn::LoadU(cell, b + i);
+    const auto found = hn::IfThenElse(hn::Lt(x, y), hn::Set(cell, 1),
+                                      hn::IfThenElseZero(hn::Lt(y, x), hn::Set(cell, 2)));
+    const auto known = hn::LoadU(byte, steps + i);
+    const auto narrow = hn::TruncateTo(byte, hn::BitCast(wide, found));
+    hn::StoreU(hn::IfThenElse(hn::Eq(known, hn::Zero(byte)), narrow, known), byte, steps + i);
+  }
+}
+
+}  // namespace riffle::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace riffle {
 namespace {
 
@@ -15,16 +46,15 @@ constexpr uint8_t falls = 2;
 /// `order` compares the row above with this one.
 uint8_t step_of(int order) { return (order < 0 ? rises : 0) | (order > 0 ? falls : 0); }
 
-template <class T, bool IsDescending>
-void add_steps(const T* __restrict cells, size_t rows, uint8_t* __restrict steps) {
-  for (size_t row = 1; row < rows; ++row) {
-    const T& a = cells[IsDescending ? row : row - 1];
-    const T& b = cells[IsDescending ? row - 1 : row];
-    if constexpr (std::is_integral_v<T>) {
-      const auto step = static_cast<uint8_t>((a < b ? rises : 0) | (b < a ? falls : 0));
-      steps[row] |= steps[row] == 0 ? step : 0;
-    } else if (steps[row] == 0 && !(a == b)) {
-      steps[row] = step_of(compare_cells(a, b));
+/// Each of `a` should come before the cell of `b` at its index.
+template <class T>
+void add_steps(const T* a, const T* b, size_t count, uint8_t* steps) {
+  if constexpr (std::is_integral_v<T> && sizeof(T) > 1 && sizeof(T) <= sizeof(uint64_t)) {
+    HWY_EXPORT_T(table, compare_integers<T>);
+    HWY_DYNAMIC_DISPATCH_T(table)(a, b, count, steps);
+  } else {
+    for (size_t i = 0; i < count; ++i) {
+      if (steps[i] == 0 && !(a[i] == b[i])) steps[i] = step_of(compare_cells(a[i], b[i]));
     }
   }
 }
@@ -56,8 +86,8 @@ Neighbours::Neighbours(const Batch& batch, std::span<const SortKey> keys) : Neig
 }
 
 void Neighbours::add(const Column& key, Direction direction) {
-  if (key.encoding() == Encoding::Constant) return;
   uint8_t* steps = steps_.data();
+  if (key.encoding() == Encoding::Constant || std::memchr(steps, 0, rows_) == nullptr) return;
   if (key.type().is_nested()) {
     for (size_t row = 1; row < rows_; ++row) {
       if (steps[row] == 0) steps[row] = step_of(compare(key, row - 1, key, row, direction));
@@ -66,12 +96,13 @@ void Neighbours::add(const Column& key, Direction direction) {
   }
   const Column flat = key.flattened();
   visit_cell(flat.type(), [&]<class T>() {
+    const T* cells = flat.cells<T>();
     if (flat.validity() != nullptr) {
       add_nullable_steps<T>(flat, direction, steps);
     } else if (direction.descending) {
-      add_steps<T, true>(flat.cells<T>(), rows_, steps);
+      add_steps(cells + 1, cells, rows_ - 1, steps + 1);
     } else {
-      add_steps<T, false>(flat.cells<T>(), rows_, steps);
+      add_steps(cells, cells + 1, rows_ - 1, steps + 1);
     }
   });
 }
@@ -107,3 +138,4 @@ size_t count_before(const Batch& batch, const Key& key, const Ordering& ordering
 }
 
 }  // namespace riffle
+#endif

@@ -3,13 +3,12 @@
 #include <hwy/contrib/sort/vqsort.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <cstring>
 
 #include "columns/kernels.h"
 #include "columns/key_encoder.h"
 #include "columns/loser_tree.h"
+#include "columns/neighbours.h"
 #include "columns/word_sort.h"
 
 namespace riffle {
@@ -145,47 +144,6 @@ class RowSorter {
   std::vector<Group> unsorted_;
 };
 
-/// ties_rise() for the integers at `earlier` and `later`, without a branch.
-template <class T>
-bool integers_rise(const T* earlier, const T* later, std::span<uint8_t> ties) {
-  uint8_t falls = 0;
-  for (size_t i = 0; i < ties.size(); ++i) {
-    const T first = earlier[i];
-    const T second = later[i];
-    falls |= ties[i] & static_cast<uint8_t>(first > second);
-    ties[i] &= static_cast<uint8_t>(first == second);
-  }
-  return falls == 0;
-}
-
-/// ties[i] is 1 if row `begin + i` ties with the next on the keys so far. Returns whether `column`
-/// has all such pairs in order, and clears the flags of those that it tells apart.
-bool ties_rise(const Column& column, Direction direction, size_t begin, std::span<uint8_t> ties) {
-  const auto rise_by = [&](const auto& order_at) {
-    for (size_t i = 0; i < ties.size(); ++i) {
-      const int order = ties[i] != 0 ? order_at(begin + i) : -1;
-      if (order > 0) return false;
-      ties[i] = order == 0 ? 1 : 0;
-    }
-    return true;
-  };
-  if (!column.is_flat() || column.validity() != nullptr || column.type().is_nested()) {
-    return rise_by([&](size_t row) {
-      if (column.base_row(row) == column.base_row(row + 1)) return 0;
-      return compare(column, row, column, row + 1, direction);
-    });
-  }
-  return visit_cell(column.type(), [&]<class T>() {
-    const T* earlier = column.cells<T>() + (direction.descending ? 1 : 0);
-    const T* later = column.cells<T>() + (direction.descending ? 0 : 1);
-    if constexpr (std::is_integral_v<T>) {
-      return integers_rise(earlier + begin, later + begin, ties);
-    } else {
-      return rise_by([&](size_t row) { return compare_cells(earlier[row], later[row]); });
-    }
-  });
-}
-
 }  // namespace
 
 RowList sorted_rows(const Batch& batch, const Ordering& ordering, size_t keep) {
@@ -213,19 +171,10 @@ RowList leading_rows(const Batch& batch, const Ordering& ordering, size_t keep) 
 
 bool is_ordered(const Batch& batch, const Ordering& ordering) {
   // A few rows are enough to find that most batches are not.
-  constexpr size_t first_stretch = 16;
-  std::array<uint8_t, 1024> flags{};
-  for (size_t begin = 0; begin + 1 < batch.rows;) {
-    const size_t pairs = std::min({first_stretch + begin, flags.size(), batch.rows - 1 - begin});
-    const std::span<uint8_t> ties(flags.data(), pairs);
-    std::ranges::fill(ties, 1);
-    for (const SortKey& key : ordering) {
-      if (!ties_rise(batch.columns[key.column], key.direction, begin, ties)) return false;
-      if (std::memchr(ties.data(), 1, pairs) == nullptr) break;
-    }
-    begin += pairs;
+  for (size_t row = 1; row < std::min(batch.rows, few_rows); ++row) {
+    if (compare(batch, row - 1, batch, row, ordering) > 0) return false;
   }
-  return true;
+  return batch.rows <= few_rows || Neighbours(batch, ordering).is_ordered();
 }
 
 }  // namespace riffle

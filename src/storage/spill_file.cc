@@ -49,13 +49,22 @@ SpillFile::Block SpillFile::write(const Batch& batch) {
   return {.offset = offset, .bytes = bytes.size(), .rows = batch.rows};
 }
 
-Batch SpillFile::take(const Block& block, std::span<const Type> types) {
+Batch SpillFile::read(const Block& block, std::span<const Type> types) {
   const Buffer bytes = Buffer::allocate(block.bytes);
   if (!transfer_all(pread, descriptor(), bytes, block.offset)) throw spill_error(directory_);
+  return decode_spilled(bytes, block.rows, types);
+}
+
+void SpillFile::release(const Block& block) {
   // A file system that cannot do this keeps the room until the query ends.
   fallocate(descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
             static_cast<off_t>(block.offset), static_cast<off_t>(aligned(block.bytes)));
-  return decode_spilled(bytes, block.rows, types);
+}
+
+Batch SpillFile::take(const Block& block, std::span<const Type> types) {
+  Batch batch = read(block, types);
+  release(block);
+  return batch;
 }
 
 void SpillFile::close() {

@@ -30,7 +30,11 @@ class SpillFile {
 
   Block write(const Batch& batch);
 
-  /// Reads a block with columns of `types`, and gives its room back to the disk.
+  /// Reads a block with columns of `types`.
+  Batch read(const Block& block, std::span<const Type> types);
+  /// Gives a block's room back to the disk.
+  void release(const Block& block);
+  /// Both at once.
   Batch take(const Block& block, std::span<const Type> types);
 
   /// Gives back all the room. No other call may be under way.

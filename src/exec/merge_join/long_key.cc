@@ -10,6 +10,12 @@ LongKey::LongKey(Key key, const MergeSpec& spec, QueryContext& context)
   for (const ExprPtr& column : spec.join.right) types_.push_back(column->type);
 }
 
+LongKey::~LongKey() {
+  for (const Block& block : blocks_) {
+    if (block.spilled) context_.spill.release(*block.spilled);
+  }
+}
+
 void LongKey::add(const std::vector<Batch>& parts) {
   Block& added = blocks_.emplace_back(Block{.rows = compact(concatenate(parts))});
   rows_ += added.rows.rows;
@@ -28,18 +34,10 @@ void LongKey::add(const std::vector<Batch>& parts) {
   held_bytes_ = 0;
 }
 
-std::unique_ptr<JoinTable> LongKey::table(size_t block, size_t batch_rows) {
-  const Batch rows = read(blocks_[block]);
-  return std::make_unique<JoinTable>(spec_.join, std::span(&rows, 1), batch_rows,
-                                     blocks_[block].is_matched);
-}
-
-Batch LongKey::read(Block& block) {
-  const std::scoped_lock lock(mutex_);
-  if (!block.spilled) return block.rows;
-  Batch rows = context_.spill.take(*block.spilled, types_);
-  block.spilled = context_.spill.write(rows);
-  return rows;
+std::unique_ptr<JoinTable> LongKey::table(size_t block, size_t batch_rows) const {
+  const auto& [held, spilled, is_matched] = blocks_[block];
+  const Batch rows = spilled ? context_.spill.read(*spilled, types_) : held;
+  return std::make_unique<JoinTable>(spec_.join, std::span(&rows, 1), batch_rows, is_matched);
 }
 
 }  // namespace riffle

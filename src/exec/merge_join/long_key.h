@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -15,6 +14,9 @@ namespace riffle {
 class LongKey {
  public:
   LongKey(Key key, const MergeSpec& spec, QueryContext& context);
+  LongKey(const LongKey&) = delete;
+  LongKey& operator=(const LongKey&) = delete;
+  ~LongKey();
 
   const Key& key() const { return key_; }
   size_t blocks() const { return blocks_.size(); }
@@ -22,7 +24,7 @@ class LongKey {
   void add(const std::vector<Batch>& parts);
 
   /// All tables of a block share the flags that say which rows have found a match.
-  std::unique_ptr<JoinTable> table(size_t block, size_t batch_rows);
+  std::unique_ptr<JoinTable> table(size_t block, size_t batch_rows) const;
 
  private:
   struct Block {
@@ -32,8 +34,6 @@ class LongKey {
     Buffer is_matched;
   };
 
-  Batch read(Block& block);
-
   Key key_;
   const MergeSpec& spec_;
   QueryContext& context_;
@@ -42,7 +42,6 @@ class LongKey {
   size_t spilled_blocks_ = 0;
   size_t rows_ = 0;
   size_t held_bytes_ = 0;
-  std::mutex mutex_;
 };
 
 }  // namespace riffle

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include "columns/key_encoder.h"
 #include "exec/join/key_columns.h"
@@ -38,7 +39,7 @@ struct Cursor {
 
 /// Each step waits for the one before, so the two cursors together take little longer than one.
 template <class T>
-MatchRanges merge_numbers(std::span<const T> left, std::span<const T> right) {
+MatchRanges step_through(std::span<const T> left, std::span<const T> right) {
   MatchRanges ranges{.begins = RowList(left.size()), .ends = RowList(left.size())};
   Cursor<T, false> begins{.left = left, .right = right, .found = ranges.begins.data()};
   Cursor<T, true> ends{.left = left, .right = right, .found = ranges.ends.data()};
@@ -51,6 +52,34 @@ MatchRanges merge_numbers(std::span<const T> left, std::span<const T> right) {
   begins.finish();
   ends.finish();
   return ranges;
+}
+
+/// For numbers from `low` on, of which there are only `values`. No step waits for a comparison.
+template <class T>
+MatchRanges look_up(std::span<const T> left, std::span<const T> right, T low, size_t values) {
+  const RowList table(values + 1);
+  uint32_t* rows_below = table.data();
+  std::ranges::fill(table, 0);
+  for (uint32_t row = 0; row < right.size(); ++row) rows_below[right[row] - low + 1] = row + 1;
+  std::inclusive_scan(table.begin(), table.end(), rows_below,
+                      [](uint32_t a, uint32_t b) { return std::max(a, b); });
+  MatchRanges ranges{.begins = RowList(left.size()), .ends = RowList(left.size())};
+  for (size_t row = 0; row < left.size(); ++row) {
+    const uint32_t* below = rows_below + (left[row] - low);
+    ranges.begins[row] = below[0];
+    ranges.ends[row] = below[1];
+  }
+  return ranges;
+}
+
+template <class T>
+MatchRanges merge_numbers(std::span<const T> left, std::span<const T> right) {
+  constexpr size_t most_values_per_row = 2;
+  const T low = std::min(left.front(), right.front());
+  const Int128 values = Int128{std::max(left.back(), right.back())} - low + 1;
+  return values <= most_values_per_row * (left.size() + right.size())
+             ? look_up(left, right, low, static_cast<size_t>(values))
+             : step_through(left, right);
 }
 
 /// `order_of(left_row, right_row)` is negative if the left row comes first.
