@@ -26,6 +26,7 @@ struct Definition {
   Unit unit = Unit::Count;
   uint64_t lowest = 0;
   uint64_t highest = uint64_t{1} << 62;
+  std::string_view alias;
 };
 
 const auto definitions = std::to_array<Definition>({
@@ -75,6 +76,20 @@ const auto definitions = std::to_array<Definition>({
     {.name = "enable_topn_runtime_filter",
      .field = &Settings::enable_topn_runtime_filter,
      .description = "Let a top-N's cut-off skip pages and rows in the scan; true by default"},
+    {.name = "topn_filter_back_pressure_mode",
+     .field = &Settings::topn_filter_back_pressure_mode,
+     .description = "Throttle a scan until a top-N has a cut-off: 0 never, 1 where it should pay, "
+                    "2 always; 1 by default",
+     .highest = 2},
+    {.name = "back_pressure_max_rounds",
+     .field = &Settings::back_pressure_max_rounds,
+     .description = "The most rounds of that throttle, or 0 for no pause; 3 by default. Also "
+                    "called back_pressure_back_rounds",
+     .alias = "back_pressure_back_rounds"},
+    {.name = "back_pressure_throttle_time_upper_bound",
+     .field = &Settings::back_pressure_throttle_time_upper_bound,
+     .description = "The milliseconds that it may pause a scan, over all rounds; 300 by default",
+     .highest = uint64_t{1} << 40},
     {.name = "force_spill",
      .field = &Settings::force_spill,
      .description = "For testing: spill as if memory were always short; false by default"},
@@ -91,6 +106,7 @@ const Definition& find(std::string_view name) {
   std::vector<std::string> names;
   for (const Definition& definition : definitions) {
     if (canonical(definition.name) == wanted) return definition;
+    if (!definition.alias.empty() && canonical(definition.alias) == wanted) return definition;
     names.emplace_back(definition.name);
   }
   const std::string hint = did_you_mean(name, names);

@@ -31,7 +31,15 @@ void compare_present(const Column& flat, const Value& limit, Direction direction
 void CutOff::publish(Key key) {
   auto published = std::make_shared<const Key>(std::move(key));
   const std::scoped_lock lock(mutex_);
-  if (!key_ || compare(*published, *key_, ordering_) < 0) key_ = std::move(published);
+  if (key_ && compare(*published, *key_, ordering_) >= 0) return;
+  key_ = std::move(published);
+  watchers_.wake_all();
+}
+
+bool CutOff::has_moved(const std::shared_ptr<const Key>& seen, Waker& waker) const {
+  const std::scoped_lock lock(mutex_);
+  if (key_ == seen) watchers_.add(waker);
+  return key_ != seen;
 }
 
 std::shared_ptr<const Key> CutOff::key() const {

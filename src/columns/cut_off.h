@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/waker.h"
 #include "columns/ordering.h"
 
 namespace riffle {
@@ -19,6 +20,9 @@ class CutOff {
   /// Null until something is published.
   std::shared_ptr<const Key> key() const;
 
+  /// Whether key() is no longer `seen`. If it still is, this wakes `waker` when that changes.
+  bool has_moved(const std::shared_ptr<const Key>& seen, Waker& waker) const;
+
   /// Whether every row that `bound` is a lower bound of comes after the cut-off.
   bool excludes(const Key& bound) const;
 
@@ -26,6 +30,7 @@ class CutOff {
   Ordering ordering_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Key> key_;
+  mutable WaitList watchers_;
 };
 
 /// A boolean column that is true where `column` comes before `limit`, or ties if `ties_pass`.

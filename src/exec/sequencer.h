@@ -56,6 +56,13 @@ class Sequencer {
     if (!ready_.empty()) consumers_.wake_all();
   }
 
+  /// Whether it holds no bytes. If it does, `waker` is woken when some are taken.
+  bool is_drained(Waker& waker) {
+    const std::scoped_lock lock(mutex_);
+    if (bytes_ > 0) producers_.add(waker);
+    return bytes_ == 0;
+  }
+
   void close() {
     const std::scoped_lock lock(mutex_);
     is_closed_ = true;

@@ -21,5 +21,8 @@ def test_rows_beyond_the_first_horizon_arrive_once_and_in_order(tmp_path, direct
     query = f"SELECT n FROM '{tmp_path}/t.parquet' WHERE n % 5 > 0 ORDER BY k {direction}"
 
     merged = riffle.connect(threads=4).sql(query)
-    assert merged.to_arrow() == riffle.connect(sorted_selection_merge_enabled=False).sql(query).to_arrow()
+    assert (
+        merged.to_arrow()
+        == riffle.connect(sorted_selection_merge_enabled=False).sql(query).to_arrow()
+    )
     assert "merge" in [operator["type"] for operator in merged.profile()["operators"]]

@@ -35,6 +35,7 @@ size_t Compiler::run_into(const PlanNode& node, Profiled<Sink> sink, PieceOrder 
 }
 
 size_t Compiler::add(Pipeline pipeline) {
+  connect_throttles(pipeline);
   pipelines_.push_back(std::move(pipeline));
   return pipelines_.size() - 1;
 }

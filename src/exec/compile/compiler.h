@@ -16,6 +16,7 @@ namespace riffle {
 struct Blocking;
 class GroupCutOffs;
 class JoinFilter;
+class Throttle;
 
 /// Whether the sink of a pipeline cares in which order its pieces come.
 enum class PieceOrder : uint8_t { Kept, Free };
@@ -74,6 +75,11 @@ class Compiler {
                        std::vector<size_t> output);
   Pipeline open_merge_join(const PlanNode& node);
 
+  /// Puts the scan's throttle around `source`. It reports to `profile`.
+  void throttle(const PlanNode& node, Profiled<Source>& source, OperatorProfile& profile);
+  /// Lets the throttles of a finished pipeline see the rows that wait in its sink.
+  void connect_throttles(const Pipeline& pipeline);
+
   OperatorProfile& add_reader(std::string type, const PlanNode& node, const Snapshot& table,
                               std::span<const StoredColumn> columns);
 
@@ -84,6 +90,8 @@ class Compiler {
   std::map<CutOffId, std::shared_ptr<GroupCutOffs>> group_cut_offs_;
   /// Those of the joins whose left input is being opened.
   std::map<JoinFilterId, BuiltFilter> join_filters_;
+  /// By the profile of their leg's source, which outlasts any wrapping of it.
+  std::map<const OperatorProfile*, Throttle*> throttles_;
 };
 
 }  // namespace riffle

@@ -14,6 +14,7 @@ namespace {
 /// What the operators of one join share.
 struct JoinState {
   JoinState(const PlanNode& node, QueryContext& query) : spec(node), context(query) {
+    if (!spec.keeps_unmatched_left()) gate = std::make_shared<ProbeGate>();
     for (size_t lane = 0; lane < context.lanes(); ++lane) {
       left_partitions.emplace_back(spec.left_keys, 0, context);
       right_partitions.emplace_back(spec.right_keys, 0, context);
@@ -22,6 +23,7 @@ struct JoinState {
 
   const JoinSpec spec;
   QueryContext& context;
+  std::shared_ptr<ProbeGate> gate;
   Agenda agenda;
   /// Null if the join spills, and then each lane has its rows in partitions.
   std::unique_ptr<JoinTable> table;
@@ -31,9 +33,11 @@ struct JoinState {
 
 class Collect : public Sink {
  public:
-  Collect(std::shared_ptr<JoinState> state, std::vector<std::shared_ptr<JoinFilter>> filters)
+  Collect(std::shared_ptr<JoinState> state, std::vector<std::shared_ptr<JoinFilter>> filters,
+          OperatorProfile& profile)
       : state_(std::move(state)),
         context_(state_->context),
+        profile_(profile),
         filters_(std::move(filters)),
         projector_(state_->spec.right, context_.lanes()),
         reserved_(context_.lanes()),
@@ -51,6 +55,8 @@ class Collect : public Sink {
     }
     Lane& own = lanes_[lane];
     piece.batch = projector_.evaluate(lane, piece.batch);
+    if (is_gate_undecided() && could_match(piece.batch))
+      state_->gate->decide(ProbeGate::State::Open);
     if (own.drops_repeats) drop_repeats(own, piece.batch);
     if (!spills_) {
       piece.batch = compact(piece.batch);
@@ -69,6 +75,10 @@ class Collect : public Sink {
   }
 
   void end() override {
+    if (is_gate_undecided()) {
+      profile_.skipped_probe = true;
+      state_->gate->decide(ProbeGate::State::Shut);
+    }
     if (spills_) {
       // A lane still has its pieces if it got no more after another lane chose to spill.
       const auto lanes = std::make_shared<std::vector<Lane>>(std::move(lanes_));
@@ -94,6 +104,15 @@ class Collect : public Sink {
     std::vector<Piece> pieces;
     bool drops_repeats = false;
   };
+
+  bool is_gate_undecided() const {
+    return state_->gate && state_->gate->state() == ProbeGate::State::Undecided;
+  }
+
+  bool could_match(const Batch& batch) const {
+    const std::optional<RowList> complete = complete_rows(batch, state_->spec.matches.strict_keys);
+    return !complete || !complete->empty();
+  }
 
   /// The index holds each key once in any case. Dropping repeats early saves holding their rows,
   /// and goes on for as long as that pays.
@@ -137,6 +156,7 @@ class Collect : public Sink {
 
   std::shared_ptr<JoinState> state_;
   QueryContext& context_;
+  OperatorProfile& profile_;
   std::vector<std::shared_ptr<JoinFilter>> filters_;
   Projector projector_;
   /// Room for the indexes, so that other operators do not count on it meanwhile.
@@ -228,10 +248,11 @@ JoinOperators make_join_operators(const PlanNode& node,
                                   std::vector<std::shared_ptr<JoinFilter>> filters,
                                   QueryContext& context, OperatorProfile& profile) {
   const auto state = std::make_shared<JoinState>(node, context);
-  return {.collect = std::make_shared<Collect>(state, std::move(filters)),
+  return {.collect = std::make_shared<Collect>(state, std::move(filters), profile),
           .build = std::make_shared<Build>(state),
           .probe = std::make_shared<Probe>(state, profile),
           .finish = std::make_shared<Finish>(state),
+          .gate = state->gate,
           .has_keys = !state->spec.matches.left_keys.empty()};
 }
 

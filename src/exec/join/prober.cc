@@ -54,7 +54,12 @@ void Prober::start(JoinTable& table, Batch left, Candidates found, Block block, 
     verdicts_ = Buffer::filled(left_.rows, Unmatched);
   }
   padded_until_ = 0;
-  walk(std::move(found));
+  if (spec_.tests_left()) {
+    next_search_ = spec_.unknowns ? Search::NullOperands : Search::None;
+    begin_search(std::move(found), Matched);
+  } else {
+    walk(std::move(found));
+  }
 }
 
 Batch Prober::next() {
@@ -66,7 +71,7 @@ Batch Prober::next() {
   } else {
     output = join();
   }
-  if (is_walked()) {
+  if (!has_work()) {
     table_ = nullptr;
     left_ = {};
     walk({});
@@ -194,18 +199,9 @@ Prober::Pairs Prober::padded(const Pairs& pairs) {
 }
 
 Batch Prober::test_left() {
-  search(std::move(candidates_), matches_, Matched);
-  if (spec_.unknowns) {
-    if (const RowIndex* null_operands = table_->null_operands()) {
-      search(null_operands->find(left_), *unknowns_, Unknown);
-    }
-    const std::vector<size_t>& operands = spec_.unknowns->left_operands;
-    const Buffer complete = complete_marks(left_, operands);
-    if (complete || operands.empty()) {
-      search(table_->unknowns().find(left_), *unknowns_, Unknown, complete);
-    }
-  }
-  if (block_ == Block::Earlier) return {};
+  while (is_walked() && next_search_ != Search::None) begin_next_search();
+  if (!is_walked()) continue_search();
+  if (has_work() || block_ == Block::Earlier) return {};
   const Verdict kept = spec_.kind == JoinKind::Semi ? Matched : Unmatched;
   return assemble(spec_.output,
                   {.left = spec_.kind == JoinKind::Mark ? RowList::identity(left_.rows)
@@ -213,25 +209,45 @@ Batch Prober::test_left() {
                    .left_may_repeat = false});
 }
 
-void Prober::search(Candidates found, Matcher& matcher, Verdict verdict, const Buffer& excluded) {
-  uint8_t* verdicts = verdicts_.data();
-  const auto raise = [&](Rows rows) {
-    for (const uint32_t row : rows) verdicts[row] = std::max<uint8_t>(verdicts[row], verdict);
-  };
-  walk(std::move(found));
-  if (excluded || matcher.condition) keep_open_candidates(verdict, excluded);
-  if (!matcher.condition) raise(std::exchange(candidates_, {}).left);
-  // Each round tries more candidates of the rows that are still without a match.
-  for (size_t quota = 1; !is_walked(); quota = std::min(2 * quota, table_->batch_rows())) {
-    while (!is_walked()) {
-      stop_.check();
-      raise(matching(next_pairs(quota), matcher).left);
-    }
-    if (!candidates_.are_single()) keep_open_candidates(verdict, {});
+void Prober::begin_next_search() {
+  if (next_search_ == Search::NullOperands) {
+    next_search_ = Search::Unknowns;
+    if (const RowIndex* index = table_->null_operands()) begin_search(index->find(left_), Unknown);
+  } else {
+    next_search_ = Search::None;
+    const std::vector<size_t>& operands = spec_.unknowns.value().left_operands;
+    const Buffer complete = complete_marks(left_, operands);
+    if (complete || operands.empty())
+      begin_search(table_->unknowns().find(left_), Unknown, complete);
   }
 }
 
-void Prober::keep_open_candidates(Verdict verdict, const Buffer& excluded) {
+void Prober::begin_search(Candidates found, Verdict verdict, const Buffer& excluded) {
+  sought_ = verdict;
+  quota_ = 1;
+  walk(std::move(found));
+  const bool has_condition = sought_matcher().condition.has_value();
+  if (excluded || has_condition) keep_open_candidates(excluded);
+  if (!has_condition) raise(std::exchange(candidates_, {}).left);
+}
+
+void Prober::continue_search() {
+  stop_.check();
+  raise(matching(next_pairs(quota_), sought_matcher()).left);
+  if (!is_walked() || candidates_.are_single()) return;
+  // Each round tries more candidates of the rows that are still without a match.
+  keep_open_candidates({});
+  quota_ = std::min(2 * quota_, table_->batch_rows());
+}
+
+void Prober::raise(Rows rows) {
+  uint8_t* verdicts = verdicts_.data();
+  const uint8_t verdict = sought_;
+  for (const uint32_t row : rows) verdicts[row] = std::max(verdicts[row], verdict);
+}
+
+void Prober::keep_open_candidates(const Buffer& excluded) {
+  const Verdict verdict = sought_;
   auto& [rows, begins, ends, order] = candidates_;
   const bool are_single = candidates_.are_single();
   size_t count = 0;

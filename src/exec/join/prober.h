@@ -22,7 +22,8 @@ class Prober {
   void start(JoinTable& table, Batch left, Candidates found, Block block = Block::Last,
              Buffer verdicts = {});
   bool has_more() const { return table_ != nullptr; }
-  /// The next batch of output, perhaps empty, in the order of the left rows.
+  /// The next batch of output, perhaps empty, in the order of the left rows. It looks at no more
+  /// than a batch of pairs, so that the join can be stopped at any time.
   Batch next();
   /// For a full join: the left row of each row of that batch.
   Rows joined_rows() const { return joined_rows_; }
@@ -32,6 +33,9 @@ class Prober {
 
  private:
   enum Verdict : uint8_t { Unmatched, Unknown, Matched };
+
+  /// The searches that follow the one for matches, in their order.
+  enum class Search : uint8_t { NullOperands, Unknowns, None };
 
   /// `left` never falls.
   struct Pairs {
@@ -50,6 +54,7 @@ class Prober {
 
   void walk(Candidates candidates);
   bool is_walked() const { return cursor_ == candidates_.left.size(); }
+  bool has_work() const { return !is_walked() || next_search_ != Search::None; }
   /// The next batch of candidates, with at most `quota` for each left row.
   Pairs next_pairs(size_t quota);
   Pairs next_pairs_with_unmatched();
@@ -58,9 +63,13 @@ class Prober {
   Batch join();
   Pairs padded(const Pairs& pairs);
   Batch test_left();
-  /// Raises each left row to `verdict` if it has a match, unless `excluded` marks it.
-  void search(Candidates found, Matcher& matcher, Verdict verdict, const Buffer& excluded = {});
-  void keep_open_candidates(Verdict verdict, const Buffer& excluded);
+  void begin_next_search();
+  /// Begins to raise each left row to `verdict` if it has a match, unless `excluded` marks it.
+  void begin_search(Candidates found, Verdict verdict, const Buffer& excluded = {});
+  void continue_search();
+  Matcher& sought_matcher() { return sought_ == Matched ? matches_ : unknowns_.value(); }
+  void raise(Rows rows);
+  void keep_open_candidates(const Buffer& excluded);
 
   Batch assemble(std::span<const JoinSpec::Place> places, const Pairs& pairs) const;
   Column marks() const;
@@ -77,6 +86,10 @@ class Prober {
   bool has_earlier_verdicts_ = false;
   Candidates candidates_;
   size_t cursor_ = 0;
+  Search next_search_ = Search::None;
+  /// The verdict of the present search, and how many candidates it now tries for each left row.
+  Verdict sought_ = Matched;
+  size_t quota_ = 1;
   /// The left rows before this one have been padded, if they needed it.
   uint32_t padded_until_ = 0;
   RowList joined_rows_;

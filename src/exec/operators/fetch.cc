@@ -146,7 +146,8 @@ class FetchSource : public Source {
       std::vector<Cluster>& clusters = round.groups.back().clusters;
       const uint64_t row = address - group->first_address;
       if (clusters.empty() || row - clusters.back().range.begin >= widest_cluster) {
-        clusters.push_back({.range = {.begin = row}, .offsets = Rows(round.offsets).subspan(place, 0)});
+        clusters.push_back(
+            {.range = {.begin = row}, .offsets = Rows(round.offsets).subspan(place, 0)});
       }
       Cluster& cluster = clusters.back();
       round.offsets[place] = static_cast<uint32_t>(row - cluster.range.begin);

@@ -105,7 +105,8 @@ void Frontier::open(Unit unit, size_t lane, Lock& lock) {
   lock.lock();
   opening_.erase(ticket);
   constexpr size_t most_ahead_per_lane = 4;
-  // Without a limit, no cut-off makes needless reads cheap, and yet the reader may soon have enough.
+  // Without a limit, no cut-off makes needless reads cheap, and yet the reader may soon have
+  // enough.
   constexpr uint64_t opens_per_step = 4;
   if (left_.limit || (ticket + 1) % opens_per_step == 0) {
     read_ahead_ = std::min(read_ahead_ + 1, most_ahead_per_lane * context_.lanes());

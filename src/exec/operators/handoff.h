@@ -1,6 +1,7 @@
 #pragma once
 
 #include "columns/gather.h"
+#include "exec/backlog.h"
 #include "exec/query_context.h"
 #include "exec/sequencer.h"
 
@@ -11,11 +12,13 @@ inline size_t queue_bytes(const QueryContext& context) {
   return context.lanes() * context.lane_bytes(32, size_t{16} << 20);
 }
 
-/// Ends one pipeline, and gives its batches in order to the source of the next. It runs ahead of its
-/// reader by little more than the reader has taken so far, since a LIMIT may end that at any time.
-class Handoff : public Sink, public BatchStream {
+/// Ends one pipeline, and gives its batches in order to the source of the next. It runs ahead of
+/// its reader by little more than the reader has taken so far, since a LIMIT may end that at any
+/// time.
+class Handoff : public Sink, public BatchStream, public Backlog {
  public:
-  explicit Handoff(const QueryContext& context) : queue_(context.lanes(), 0, queue_bytes(context)) {}
+  explicit Handoff(const QueryContext& context)
+      : queue_(context.lanes(), 0, queue_bytes(context)) {}
 
   bool has_room(size_t lane, Waker& waker) override { return queue_.has_room(lane, waker); }
 
@@ -27,6 +30,8 @@ class Handoff : public Sink, public BatchStream {
   }
 
   void end() override { queue_.close(); }
+
+  bool is_drained(Waker& waker) override { return queue_.is_drained(waker); }
 
   std::variant<Batch, Blocked, Exhausted> take(Waker& waker) override { return queue_.take(waker); }
 

@@ -14,7 +14,8 @@ namespace {
 /// Each lane takes the unit with the best bound, until the cut-off rules out all that are left.
 class BestFirstScan : public Source {
  public:
-  BestFirstScan(const PlanNode& node, const RuntimeFilters& runtime, std::shared_ptr<const CutOff> cut_off, std::shared_ptr<GroupCutOffs> group_cut_offs,
+  BestFirstScan(const PlanNode& node, const RuntimeFilters& runtime,
+                std::shared_ptr<const CutOff> cut_off, std::shared_ptr<GroupCutOffs> group_cut_offs,
                 QueryContext& context, OperatorProfile& profile)
       : state_(node, runtime, context, profile),
         cut_off_(std::move(cut_off)),
@@ -118,9 +119,11 @@ class BestFirstScan : public Source {
 }  // namespace
 
 std::shared_ptr<Source> make_best_first_scan(const PlanNode& node, const RuntimeFilters& runtime,
-                                             std::shared_ptr<const CutOff> cut_off, std::shared_ptr<GroupCutOffs> group_cut_offs,
+                                             std::shared_ptr<const CutOff> cut_off,
+                                             std::shared_ptr<GroupCutOffs> group_cut_offs,
                                              QueryContext& context, OperatorProfile& profile) {
-  return std::make_shared<BestFirstScan>(node, runtime, std::move(cut_off), std::move(group_cut_offs), context, profile);
+  return std::make_shared<BestFirstScan>(node, runtime, std::move(cut_off),
+                                         std::move(group_cut_offs), context, profile);
 }
 
 }  // namespace riffle

@@ -12,7 +12,8 @@ std::optional<Value> Horizon::within(const ScanUnit& unit, const std::optional<V
   const bool has_one_key = unit.pass == KeyPass::NaN || unit.pass == KeyPass::Null;
   if (unit.rows() <= growth * first_step_rows || has_one_key || unit.best.empty()) return {};
   std::unique_lock lock(mutex_);
-  if (value_ && compare(after.value_or(unit.best[0]), *value_, leading.direction) < 0) return value_;
+  if (value_ && compare(after.value_or(unit.best[0]), *value_, leading.direction) < 0)
+    return value_;
   const size_t rows = step_rows_;
   if (unit.rows() <= growth * rows) return std::nullopt;
   step_rows_ *= growth;

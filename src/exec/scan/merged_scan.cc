@@ -133,12 +133,13 @@ class MergedScan : public Source {
     return rows;
   }
 
-  Opened read(const ScanUnit& unit, const RowScanner::Band& band, GroupReaders& readers, size_t lane) {
+  Opened read(const ScanUnit& unit, const RowScanner::Band& band, GroupReaders& readers,
+              size_t lane) {
     QueryContext& context = state_.context();
     const RowScanner::Limits limits{
         .cut_off = context.settings.enable_topn_runtime_filter ? cut_off_.get() : nullptr,
         .wanted = window_.end(),
- .band = band};
+        .band = band};
     Opened opened;
     for (const RowRange range : unit.ranges) {
       context.stop.check();

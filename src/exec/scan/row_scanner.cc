@@ -57,7 +57,10 @@ bool RowScanner::Record::skips() {
 }
 
 RowScanner::RowScanner(const ScanSpec& spec, Counters& counters, OperatorProfile& profile)
-    : spec_(spec), counters_(counters), profile_(profile), records_(first_cut_test() + spec.cuts.size()) {
+    : spec_(spec),
+      counters_(counters),
+      profile_(profile),
+      records_(first_cut_test() + spec.cuts.size()) {
   for (const ScanSpec::Expression& filter : spec.filters) filters_.emplace_back(filter.expr);
   for (const ScanSpec::Cut& cut : spec.cuts) cut_keys_.emplace_back(cut.key.expr);
   for (const size_t key : spec.computed) computed_.emplace_back(spec.keys[key].expr);
@@ -72,7 +75,7 @@ Batch RowScanner::read(const ScanUnit& unit, RowRange range, GroupReaders& reade
                   .readers = readers,
                   .batch = PartialBatch(spec_, readers, range, counters_),
                   .cut_off = limits.cut_off != nullptr ? limits.cut_off->key() : nullptr,
- .band = limits.band};
+                  .band = limits.band};
   PartialBatch& batch = reading.batch;
   apply_tests(reading);
   if (limits.wanted && batch.rows() / 2 > *limits.wanted) {
@@ -95,7 +98,8 @@ void RowScanner::apply_tests(Reading& reading) {
   std::erase_if(tests, [&](size_t test) {
     return spec_.filters[test].is_optional && records_[test].skips();
   });
-  if (reading.cut_off || reading.band.after || reading.band.until || reading.unit.pass != KeyPass::All) {
+  if (reading.cut_off || reading.band.after || reading.band.until ||
+      reading.unit.pass != KeyPass::All) {
     tests.push_back(key_test());
   }
   for (size_t i = 0; i < spec_.cuts.size(); ++i) {
@@ -124,9 +128,10 @@ void RowScanner::apply_tests(Reading& reading) {
 /// The cost of a test for each row that it drops. Those that can fail rank last and equal, so they
 /// run in the query's order, behind whatever guards them.
 double RowScanner::rank(const Reading& reading, size_t test) const {
-  const ScanSpec::Expression& expression = test < key_test()    ? spec_.filters[test]
-                                           : test == key_test() ? spec_.keys[0]
-                                                                : spec_.cuts[test - first_cut_test()].key;
+  const ScanSpec::Expression& expression = test < key_test() ? spec_.filters[test]
+                                           : test == key_test()
+                                               ? spec_.keys[0]
+                                               : spec_.cuts[test - first_cut_test()].key;
   if (expression.can_fail) return std::numeric_limits<double>::infinity();
   double bytes = reading.batch.cost(expression.slots);
   if (test >= key_test()) {

@@ -12,8 +12,8 @@ namespace {
 /// Each lane takes the next share of a row group, and emits it batch by batch.
 class TableScan : public Source {
  public:
-  TableScan(const PlanNode& node, const RuntimeFilters& runtime, bool keeps_order, QueryContext& context,
-            OperatorProfile& profile)
+  TableScan(const PlanNode& node, const RuntimeFilters& runtime, bool keeps_order,
+            QueryContext& context, OperatorProfile& profile)
       : state_(node, runtime, context, profile),
         share_rows_(state_.rows_per_share()),
         planner_(state_.spec(), {.most_rows = share_rows_}, context.counters),
@@ -84,8 +84,9 @@ class TableScan : public Source {
 
 }  // namespace
 
-std::shared_ptr<Source> make_table_scan(const PlanNode& node, const RuntimeFilters& runtime, bool keeps_order,
-                                        QueryContext& context, OperatorProfile& profile) {
+std::shared_ptr<Source> make_table_scan(const PlanNode& node, const RuntimeFilters& runtime,
+                                        bool keeps_order, QueryContext& context,
+                                        OperatorProfile& profile) {
   return std::make_shared<TableScan>(node, runtime, keeps_order, context, profile);
 }
 
