@@ -85,8 +85,9 @@ Blocking Routes::hashed(std::vector<size_t> output, QueryContext& context) const
   Blocking blocking{.input = make_partial_phase(std::move(feeds), context),
                     .output = make_final_phase(plain.store, std::move(output), context)};
   for (const auto& [in, out] : distincts) {
-    blocking.passes.push_back({.source = make_final_phase(in.store, first_positions(in.keys.size()), context),
-                               .sink = make_partial_phase({out}, context)});
+    blocking.passes.push_back(
+        {.source = make_final_phase(in.store, first_positions(in.keys.size()), context),
+         .sink = make_partial_phase({out}, context)});
   }
   return blocking;
 }

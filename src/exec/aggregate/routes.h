@@ -24,8 +24,8 @@ struct Routes {
 
   Routes(const Aggregate& aggregate, const Layout& input, QueryContext& context);
 
-  /// The hash aggregation, with a pass for each of `distincts`. It fills the feeds' stores, so there
-  /// can be only one. It emits the `output` positions of the keys and results.
+  /// The hash aggregation, with a pass for each of `distincts`. It fills the feeds' stores, so
+  /// there can be only one. It emits the `output` positions of the keys and results.
   Blocking hashed(std::vector<size_t> output, QueryContext& context) const;
 
   Feed plain;

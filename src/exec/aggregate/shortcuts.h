@@ -45,8 +45,8 @@ class DirectIndex {
   size_t credit_ = 0;
 };
 
-/// The group of each row: by `index` if the keys suit it, and otherwise from `lookup`, which is asked
-/// only for the first row of each run of equal keys if those are long.
+/// The group of each row: by `index` if the keys suit it, and otherwise from `lookup`, which is
+/// asked only for the first row of each run of equal keys if those are long.
 RowList find_groups(const Batch& keys, DirectIndex& index, const GroupLookup& lookup);
 
 }  // namespace riffle

@@ -27,6 +27,7 @@ Numbered subdivided(const Column& groups, std::span<const Column> keys) {
   Batch all{.columns = {groups}, .rows = rows};
   all.columns.insert(all.columns.end(), keys.begin(), keys.end());
   std::vector<Type> types;
+  types.reserve(all.columns.size());
   for (const Column& key : all.columns) types.push_back(key.type());
   KeyTable table(types);
   DirectIndex index(rows * 8 * sizeof(uint32_t));

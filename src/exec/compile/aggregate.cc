@@ -51,6 +51,7 @@ Pipeline after(size_t earlier, Profiled<Source> source) {
 
 Pipeline Compiler::open(const Aggregate& aggregate, const PlanNode& node, PieceOrder /*order*/) {
   std::vector<PlanColumn> defined;
+  defined.reserve(aggregate.keys.size() + aggregate.calls.size());
   for (const auto& key : aggregate.keys) defined.push_back(key.column);
   for (const auto& call : aggregate.calls) defined.push_back(call.column);
   std::vector<size_t> output = Layout(defined).positions(node.output);
@@ -73,8 +74,9 @@ Pipeline Compiler::open(const Aggregate& aggregate, const PlanNode& node, PieceO
   rows.add({make_project_transform(std::move(sent.exprs), context_.lanes()),
             &profile_.add("project", node)});
   const Stream input = stream(std::move(rows), profile);
-  const auto groups = make_streaming_aggregate(input.batches, std::move(sent.layout),
-                                               std::move(sent.aggregate), std::move(output), context_);
+  const auto groups =
+      make_streaming_aggregate(input.batches, std::move(sent.layout), std::move(sent.aggregate),
+                               std::move(output), context_);
   return Pipeline::from({groups, &profile}, {input.feeder});
 }
 

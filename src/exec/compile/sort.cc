@@ -27,7 +27,8 @@ Pipeline Compiler::open(const Sort& sort, const PlanNode& node, PieceOrder /*ord
   }
   profile.details.set({"strategy", "streaming"});
   Pipeline rows = open(*node.inputs[0], PieceOrder::Kept);
-  rows.add({make_project_transform(spec.carried, context_.lanes()), &profile_.add("project", node)});
+  rows.add(
+      {make_project_transform(spec.carried, context_.lanes()), &profile_.add("project", node)});
   const Stream input = stream(std::move(rows), profile);
   return Pipeline::from(
       {make_presorted_sort(input.batches, sort.presorted, std::move(spec), context_), &profile},

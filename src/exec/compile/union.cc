@@ -32,8 +32,9 @@ Pipeline Compiler::open(const UnionAll& all, const PlanNode& node, PieceOrder or
     inputs.push_back(input.batches);
     feeders.push_back(input.feeder);
   }
-  const auto source = make_stream_merge(inputs, all.merged, first_positions(node.output.size()),
-                                        context_.settings.sorted_selection_merge_block_size, context_);
+  const auto source =
+      make_stream_merge(inputs, all.merged, first_positions(node.output.size()),
+                        context_.settings.sorted_selection_merge_block_size, context_);
   return Pipeline::from({source, &merge}, std::move(feeders));
 }
 

@@ -33,8 +33,8 @@ std::variant<std::vector<Batch>, Blocked, Exhausted> RunCutter::take_whole_runs(
   open_.push_back(batch->slice(cut, rows));
   open_rows_ += rows;
   // A constant column takes next to no memory until it is copied.
-  open_bytes_ += rows * std::max(held_bytes(*batch) / batch->rows,
-                                 batch->columns.size() * sizeof(uint64_t));
+  open_bytes_ +=
+      rows * std::max(held_bytes(*batch) / batch->rows, batch->columns.size() * sizeof(uint64_t));
   return whole;
 }
 

@@ -127,7 +127,8 @@ class RunSource : public Source {
     }
     const size_t size = rows / ((rows + most - 1) / most);
     unsent.is_last = false;
-    Piece block{.batch = unsent.batch.slice(0, size), .sequence = unsent.sequence, .is_last = false};
+    Piece block{
+        .batch = unsent.batch.slice(0, size), .sequence = unsent.sequence, .is_last = false};
     unsent.batch = unsent.batch.slice(size, rows - size);
     return block;
   }

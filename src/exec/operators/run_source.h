@@ -22,8 +22,8 @@ class RunOperator {
 };
 
 /// Applies `op` to the runs of `input`, which is in `ordering`. Each lane takes the runs that one
-/// batch completes, and all lanes share a run that is too long to hold. It reads no further than the
-/// run in which `window` of the input's rows ends.
+/// batch completes, and all lanes share a run that is too long to hold. It reads no further than
+/// the run in which `window` of the input's rows ends.
 std::shared_ptr<Source> make_run_source(std::shared_ptr<BatchStream> input, Ordering ordering,
                                         RowWindow window, std::unique_ptr<RunOperator> op,
                                         QueryContext& context);

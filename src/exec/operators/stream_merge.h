@@ -9,8 +9,8 @@
 
 namespace riffle {
 
-/// Merges `inputs`, each of which is in `ordering`, and emits the columns at `output` in blocks of at
-/// most `block_rows`. Rows that tie come in the order of the inputs.
+/// Merges `inputs`, each of which is in `ordering`, and emits the columns at `output` in blocks of
+/// at most `block_rows`. Rows that tie come in the order of the inputs.
 ///
 /// It reads, and waits for, only the input that is furthest behind. So it holds about one batch of
 /// each input, and a slice for each lane.

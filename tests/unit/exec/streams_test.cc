@@ -77,13 +77,14 @@ class Streams : public testing::Test {
   }
 
   std::shared_ptr<Source> sort_within_tens(std::shared_ptr<BatchStream> input, RowWindow window) {
-    return make_presorted_sort(std::move(input), 1,
-                               {.carried = {column_at(0, TypeId::Int64), column_at(1, TypeId::Int64)},
-                                .ordering = by_both_,
-                                .output = {1},
-                                .window = window,
-                                .cut_off = cut_off_},
-                               context_);
+    return make_presorted_sort(
+        std::move(input), 1,
+        {.carried = {column_at(0, TypeId::Int64), column_at(1, TypeId::Int64)},
+         .ordering = by_both_,
+         .output = {1},
+         .window = window,
+         .cut_off = cut_off_},
+        context_);
   }
 
   QueryContext context_{{}, std::make_shared<MemoryBudget>(Settings().memory_limit)};
