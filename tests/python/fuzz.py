@@ -19,6 +19,8 @@ if __name__ == "__main__":
     edges = [args.seed + args.count * job // args.jobs for job in range(args.jobs + 1)]
     run_share = partial(run, report=partial(print, flush=True), most_faults=args.faults)
     with ProcessPoolExecutor(args.jobs) as pool:
-        verdicts = sum(pool.map(run_share, map(range, edges, edges[1:])), Counter())
+        shares = list(pool.map(run_share, map(range, edges, edges[1:])))
+    verdicts, steps = (sum(counts, Counter()) for counts in zip(*shares, strict=True))
+    print("; ".join(f"{step}: {count}" for step, count in steps.most_common()))
     print("; ".join(f"{verdict.value}: {count}" for verdict, count in verdicts.most_common()))
     sys.exit(any(verdict.is_fault for verdict in verdicts))

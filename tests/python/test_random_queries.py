@@ -11,8 +11,10 @@ SLICE = 500
 
 @pytest.mark.parametrize("first", range(0, 3 * SLICE, SLICE))
 def test_riffle_agrees_with_duckdb(first):
-    verdicts = run(range(first, first + SLICE), pytest.fail)
+    verdicts, steps = run(range(first, first + SLICE), pytest.fail)
     assert verdicts[Verdict.AGREED] > 0.9 * SLICE
+    for step in ("hash_join", "merge_join", "top_n", "fetch"):
+        assert steps[step] > 0.02 * SLICE, step
 
 
 def test_a_wrong_answer_is_found_and_shrunk(monkeypatch):
@@ -23,7 +25,8 @@ def test_a_wrong_answer_is_found_and_shrunk(monkeypatch):
 
     monkeypatch.setattr(Engines, "ask_riffle", lose_a_row_of_joins)
     reports = []
-    assert run(range(100), reports.append)[Verdict.WRONG] == 1
+    verdicts, _ = run(range(100), reports.append)
+    assert verdicts[Verdict.WRONG] == 1
     heading, sql = reports[0].splitlines()[:2]
     assert heading.startswith("seed ")
     assert " LEFT JOIN " in sql

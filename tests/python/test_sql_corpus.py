@@ -17,6 +17,13 @@ SETTINGS = {
     "no_ordered_scan": {"sorted_selection_merge_enabled": False},
     "no_late_fetch": {"late_materialization": False},
     "no_cut_off": {"enable_topn_runtime_filter": False},
+    "no_throttle": {"topn_filter_back_pressure_mode": 0},
+    "always_throttled": {"topn_filter_back_pressure_mode": 2, "threads": 3},
+    "throttle_without_rounds": {"topn_filter_back_pressure_mode": 2, "back_pressure_max_rounds": 0},
+    "throttle_without_time": {
+        "topn_filter_back_pressure_mode": 2,
+        "back_pressure_throttle_time_upper_bound": 0,
+    },
     "plain_top_n": {
         "sorted_selection_merge_enabled": False,
         "late_materialization": False,

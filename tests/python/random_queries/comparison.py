@@ -47,12 +47,20 @@ def same_rows(query, ours, theirs):
     )
 
 
+def steps_of(profile):
+    """The kinds of operator that ran, and the adaptations that were made."""
+    operators = {operator["type"] for operator in profile["operators"]}
+    return operators | {adaptation["rule"] for adaptation in profile["adaptations"]}
+
+
 class Engines:
     """Both engines, with the same tables."""
 
     def __init__(self):
         self.oracle = duckdb.connect(config={"threads": 1})
         self.tables, self.connections, self.folder = [], {}, None
+        # Those of the last query that Riffle answered.
+        self.steps = set()
 
     def __enter__(self):
         return self
@@ -91,7 +99,10 @@ class Engines:
         for name, value in settings.items():
             db.sql(f"SET {name} = {value}")
         try:
-            return db.sql(query.sql).fetchall()
+            result = db.sql(query.sql)
+            rows = result.fetchall()
+            self.steps = steps_of(result.profile())
+            return rows
         finally:
             for name in settings:
                 db.sql(f"RESET {name}")
@@ -108,7 +119,7 @@ class Engines:
 
     def judge(self, query):
         """The verdict, and for a fault what each engine said."""
-        theirs = self.ask_oracle(query.sql)
+        theirs = self.ask_oracle(query.oracle_sql)
         if theirs is None:
             return Verdict.NO_ORACLE, ""
         try:
@@ -118,7 +129,7 @@ class Engines:
             return Verdict.REFUSED if UNREPEATABLE in message else Verdict.ERROR, message
         if same_rows(query, ours, theirs):
             return Verdict.AGREED, ""
-        unoptimized = self.ask_oracle(f"PRAGMA disable_optimizer; {query.sql}")
+        unoptimized = self.ask_oracle(f"PRAGMA disable_optimizer; {query.oracle_sql}")
         self.oracle.execute("PRAGMA enable_optimizer")
         if unoptimized is not None and same_rows(query, ours, unoptimized):
             return Verdict.ORACLE_WRONG, ""

@@ -60,6 +60,8 @@ class Column:
     kind: str
     # If not, it is an expression that was grouped by, or an aggregate, which no subquery reads.
     is_stored: bool = True
+    # Whether its table is in its order, or nearly so.
+    is_sorted: bool = False
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,16 @@
 from dataclasses import dataclass, field, replace
 
 from .choices import part
-from .expressions import COMPARISONS, KINDS, TYPES, Column, Expressions, Scope
-from .tables import COLUMNS
+from .expressions import COMPARISONS, KINDS, TYPES, Column, Scope
+from .sources import Sources
 
-# The product of the rows of all tables that one query reads.
-MOST_COMBINATIONS = 40_000
-STORED = [("id", "int")] + [(name, kind) for name, (kind, _, _) in COLUMNS.items()]
+STRATEGIES = ["sorted", "sorted", "hash", "dynamic_broadcast"]
+TUNING = {
+    "sorted_selection_merge_block_size": [1, 3, 20],
+    "topn_filter_back_pressure_mode": [2, 2, 0],
+    "back_pressure_max_rounds": [0, 1, 10],
+    "back_pressure_throttle_time_upper_bound": [0, 1, 10_000],
+}
 
 
 @dataclass
@@ -17,39 +21,16 @@ class Query:
     kinds: list
     is_ordered: bool = False
     settings: dict = field(default_factory=dict)
+    oracle_sql: str = ""
 
 
-@dataclass
-class Source:
-    """What a FROM clause gives."""
-
-    sql: str
-    columns: tuple
-    # Columns that tell all its rows apart, or None.
-    unique: list | None = None
-
-
-class Queries(Expressions):
-    def __init__(self, tables, **source):
-        super().__init__(**source)
-        # Each name's rows and columns. Common table expressions come and go.
-        self.named = {table.name: (len(table.rows), STORED) for table in tables}
-        self.combinations = 1
-        self.names = 0
-
-    def name(self, prefix):
-        self.names += 1
-        return f"{prefix}{self.names}"
-
-    def generate(self):
+class Queries(Sources):
+    def general(self):
         kinds = self.kinds()
         if self.chance(0.15):
             kinds.append(self.pick(["inexact", "inexact", "list"]))
-            query = Query(self.select(kinds, Scope(nesting=2))[0], kinds)
-        else:
-            query = self.query(kinds, Scope(nesting=self.pick([0, 1, 1, 2, 2, 3])))
-        query.settings = self.settings()
-        return query
+            return Query(self.select(kinds, Scope(nesting=2))[0], kinds)
+        return self.query(kinds, Scope(nesting=self.pick([0, 1, 1, 2, 2, 3])))
 
     @part
     def settings(self):
@@ -59,12 +40,15 @@ class Queries(Expressions):
             settings["enable_topn_runtime_filter"] = False
         if self.chance(0.2):
             settings["force_spill"] = True
+        settings |= {name: self.pick(values) for name, values in TUNING.items() if self.chance(0.3)}
         return settings | {"threads": self.pick([1, 2, 2, 5])}
 
     @part
-    def kinds(self):
-        """The first is always an integer, so that any two tables can be joined."""
-        return ["int"] + [self.pick(KINDS) for _ in range(self.below(4))]
+    def hint(self):
+        options = [f"join_strategy='{self.pick(STRATEGIES)}'"] if self.chance(0.4) else []
+        if self.chance(0.05):
+            options.append(f"is_colocated_by_join_keys='{self.pick(['true', 'false'])}'")
+        return f"/*+ joinOptions({', '.join(options)}) */ " if options else ""
 
     @part
     def query(self, kinds, around, limit=None):
@@ -105,87 +89,6 @@ class Queries(Expressions):
             operator += " BY NAME"
         left = self.query(kinds, inside).sql
         return f"({left}) {operator} ({self.query(kinds, inside).sql})"
-
-    @staticmethod
-    def numbered(kinds):
-        return [(f"c{index}", kind) for index, kind in enumerate(kinds)]
-
-    @part
-    def table(self, around):
-        alias = self.name("x")
-        if around.nesting and self.chance(0.25):
-            kinds = self.kinds()
-            sql = f"({self.query(kinds, replace(around, nesting=around.nesting - 1)).sql})"
-            columns = self.numbered(kinds)
-        else:
-            affordable = [
-                name
-                for name, (rows, _) in self.named.items()
-                if rows * self.combinations <= MOST_COMBINATIONS
-            ]
-            common = [name for name in affordable if name.startswith("w")]
-            sql = self.pick(affordable[1:] * 2 + common * 8 + ["t0"])
-            rows, columns = self.named[sql]
-            self.combinations *= max(rows, 1)
-        return Source(
-            f"{sql} {alias}",
-            tuple(Column(f"{alias}.{name}", kind) for name, kind in columns),
-            [f"{alias}.id"] if columns is STORED else None,
-        )
-
-    @part
-    def join(self, left, around):
-        lists = [column.sql for column in left.columns if column.kind == "list"]
-        form = self.weighted(
-            on=12,
-            cross=1,
-            using=1.5 if "JOIN" not in left.sql and left.unique else 0,
-            lateral=2 if around.nesting else 0,
-            unnest=0.7 if lists else 0,
-        )
-        if form == "unnest":
-            alias = self.name("x")
-            sql = f"{left.sql} CROSS JOIN unnest({self.pick(lists)}) {alias}(e)"
-            return Source(sql, (*left.columns, Column(f"{alias}.e", "int")))
-        if form == "lateral":
-            alias, kinds = self.name("x"), self.kinds()
-            inner = self.query(kinds, Scope((), left.columns + around.outer, around.nesting - 1))
-            shape = self.pick(["CROSS JOIN LATERAL ({}) {}", "LEFT JOIN LATERAL ({}) {} ON true"])
-            added = tuple(Column(f"{alias}.{name}", kind) for name, kind in self.numbered(kinds))
-            return Source(f"{left.sql} {shape.format(inner.sql, alias)}", left.columns + added)
-
-        kind = self.pick(["INNER"] * 3 + ["LEFT"] * 3 + ["RIGHT", "FULL", "SEMI", "ANTI"])
-        right = self.table(around)
-        columns = left.columns + right.columns
-        if form == "cross":
-            kind, clause = "CROSS", ""
-        elif form == "using" and right.unique:
-            clause = f" USING ({self.pick(['a', 's', 'f', 'a, s', 'id'])})"
-        else:
-            terms = [self.link(left.columns, right.columns) for _ in range(self.pick([1, 1, 1, 2]))]
-            if self.chance(0.35):
-                scope = Scope(columns, around.outer if kind == "INNER" else ())
-                terms.append(self.condition(scope, 1))
-            clause = " ON " + self.pick([" AND "] * 9 + [" OR "]).join(terms)
-        sql = f"{left.sql} {kind} JOIN {right.sql}{clause}"
-        if kind in ("SEMI", "ANTI"):
-            return replace(left, sql=sql)
-        return Source(sql, columns, left.unique and right.unique and left.unique + right.unique)
-
-    @part
-    def rows(self, around):
-        """FROM and WHERE."""
-        source = self.table(around)
-        for _ in range(self.pick([0, 0, 0, 0, 1, 1, 1, 2])):
-            source = self.join(source, around)
-        terms = []
-        if around.outer:
-            links = self.pick([1, 1, 1, 1, 2, 0])
-            terms += [self.link(source.columns, around.outer) for _ in range(links)]
-        if self.chance(0.5):
-            terms.append(self.condition(replace(around, local=source.columns)))
-        where = f" WHERE {' AND '.join(terms)}" if terms else ""
-        return replace(source, sql=f"FROM {source.sql}{where}")
 
     @part
     def grouping(self, source):
@@ -250,7 +153,8 @@ class Queries(Expressions):
         is_distinct = all(kind in TYPES for kind in kinds) and self.chance(0.12)
         listed = ", ".join(f"{item} AS c{index}" for index, item in enumerate(items))
         hidden = [column.sql for column in scope.local if column.kind in TYPES]
-        return f"SELECT {'DISTINCT ' * is_distinct}{listed} {sql}", [] if is_distinct else hidden
+        sql = f"SELECT {self.hint()}{'DISTINCT ' * is_distinct}{listed} {sql}"
+        return sql, [] if is_distinct else hidden
 
     def inside(self, scope):
         return Scope((), scope.visible() if not self.chance(0.2) else (), scope.nesting - 1)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from .choices import Tree
-from .queries import Queries
+from .shapes import Shapes
 
 
 def descendants(tree, name):
@@ -39,7 +39,7 @@ def shrink_query(tables, tree, query, fails):
         for position, script in enumerate(simpler_trees(tree)):
             if position < start:
                 continue
-            choices = Queries(tables, script=script)
+            choices = Shapes(tables, script=script)
             candidate = choices.generate()
             key = (candidate.sql, str(candidate.settings))
             if size(candidate) < size(query) and key not in tried:
