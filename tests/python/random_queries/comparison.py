@@ -2,6 +2,7 @@
 
 import enum
 import math
+import re
 import tempfile
 from pathlib import Path
 
@@ -11,6 +12,14 @@ import riffle
 
 # The one refusal that docs/sql.md lists for queries such as these.
 UNREPEATABLE = "where the outer rows can differ from run to run"
+# What EXPLAIN says of the choices that a profile does not show.
+CHOICES = {
+    "order-keeping probe": "keeps the order",
+    "skipping merge join": "skips ahead",
+    "best-first scan": "best pages first",
+    "cut-off for each group": "a cut-off for each",
+    "throttle": "throttled",
+}
 
 
 class Verdict(enum.Enum):
@@ -47,10 +56,15 @@ def same_rows(query, ours, theirs):
     )
 
 
-def steps_of(profile):
-    """The kinds of operator that ran, and the adaptations that were made."""
-    operators = {operator["type"] for operator in profile["operators"]}
-    return operators | {adaptation["rule"] for adaptation in profile["adaptations"]}
+def steps_of(profile, plan):
+    """The kinds of operator that ran, the adaptations that were made, and the uses of order."""
+    steps = {operator["type"] for operator in profile["operators"]}
+    steps |= {adaptation["rule"] for adaptation in profile["adaptations"]}
+    steps |= {name for name, words in CHOICES.items() if words in plan}
+    for before in plan.split("streams, since")[:-1]:
+        owners = re.findall(r"^\W*(aggregate|distinct|window|top_n|sort)\b", before, re.MULTILINE)
+        steps.add(f"streaming {owners[-1]}")
+    return steps
 
 
 class Engines:
@@ -101,7 +115,8 @@ class Engines:
         try:
             result = db.sql(query.sql)
             rows = result.fetchall()
-            self.steps = steps_of(result.profile())
+            plan = "\n".join(row[0] for row in db.sql(f"EXPLAIN {query.sql}").fetchall())
+            self.steps = steps_of(result.profile(), plan)
             return rows
         finally:
             for name in settings:
