@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "plan/joins.h"
+#include "plan/row_order.h"
 
 namespace riffle {
 namespace {
@@ -93,8 +94,19 @@ void check_step(const PlanNode& checked) {
   for (const PlanColumn& column : node.output) emitted.require(column.id, column.name, column.type);
 }
 
+void check_order(const PlanNode& node) {
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    const OrderKeys keys = assumed_order(node, i);
+    const size_t known = ordering_of(*node.inputs[i], keys).keys;
+    if (known == keys.size()) continue;
+    throw internal_error("a step of the plan needs rows ordered by {}, and may not get them",
+                         to_sql(*keys[known].expr));
+  }
+}
+
 void check_steps(const PlanNode& node) {
   check_step(node);
+  check_order(node);
   for (const Plan& input : node.inputs) check_steps(*input);
 }
 

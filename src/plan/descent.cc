@@ -72,4 +72,16 @@ ExprPtr Descent::below(const ExprPtr& expr) const {
   return result == expr ? expr : folded(result);
 }
 
+ExprPtr with_keys_of(const Join& join, size_t side, const ExprPtr& expr) {
+  if (keeps_unmatched(join.kind, 0) || keeps_unmatched(join.kind, 1)) return expr;
+  return rewrite(expr, [&](const ExprPtr& part) -> ExprPtr {
+    // Equal values sort alike, but a function may tell them apart.
+    if (part != expr && !equal_means_same(part->type)) return nullptr;
+    for (const Join::Key& key : join.keys) {
+      if (equivalent(*side_of(key, 1 - side), *part)) return side_of(key, side);
+    }
+    return nullptr;
+  });
+}
+
 }  // namespace riffle

@@ -21,4 +21,8 @@ class Descent {
   bool is_closed_ = false;
 };
 
+/// `expr`, which is over the output of a join, with each key of the other side replaced by its
+/// partner on `side`, provided that they agree in every row that the join emits.
+ExprPtr with_keys_of(const Join& join, size_t side, const ExprPtr& expr);
+
 }  // namespace riffle

@@ -8,6 +8,7 @@
 #include "base/names.h"
 #include "base/overloaded.h"
 #include "plan/estimates.h"
+#include "plan/row_order.h"
 
 namespace riffle {
 namespace {
@@ -21,6 +22,12 @@ std::string describe(std::span<const OrderKey> keys) {
     parts.push_back(text("{}{}{}", to_sql(*expr), direction.descending ? " DESC" : "",
                          direction.nulls_first ? " NULLS FIRST" : ""));
   }
+  return join(parts, ", ");
+}
+
+std::string describe(const Exprs& exprs) {
+  Lines parts;
+  for (const ExprPtr& expr : exprs) parts.push_back(to_sql(*expr));
   return join(parts, ", ");
 }
 
@@ -49,21 +56,21 @@ Lines describe(const Scan& scan) {
   }
   if (const auto* merged = std::get_if<Scan::Merged>(&scan.order)) {
     lines.push_back(text("merge: {}{}", describe(merged->keys), describe(merged->window)));
-  } else if (!scan.keys().empty()) {
-    lines.push_back("best pages first, up to the cut-off on: " + describe(scan.keys()));
+  } else if (const auto* best = std::get_if<Scan::BestFirst>(&scan.order)) {
+    lines.push_back("best pages first, up to the cut-off on: " + describe(best->keys));
+    if (!best->partition.empty())
+      lines.push_back("a cut-off for each: " + describe(best->partition));
   }
+  for (const Scan::Cut& cut : scan.cuts) {
+    lines.push_back("skips what is beyond a cut-off on: " + describe(std::span(&cut.key, 1)));
+  }
+  if (scan.throttled) lines.emplace_back("throttled until the cut-off arrives");
   return lines;
 }
 
 /// An expression, and its column's name if that says more.
 std::string named(const std::string& sql, const PlanColumn& column) {
   return sql == column.name || column.name.empty() ? sql : text("{} AS {}", sql, column.name);
-}
-
-std::string describe(const Exprs& exprs) {
-  Lines parts;
-  for (const ExprPtr& expr : exprs) parts.push_back(to_sql(*expr));
-  return join(parts, ", ");
 }
 
 template <class Definition>
@@ -77,6 +84,13 @@ std::string describe(const std::vector<Defined<Definition>>& defined) {
     }
   }
   return join(parts, ", ");
+}
+
+Lines describe(const Sort& sort) {
+  Lines lines = {text("{} {}{}", sort.window.limit ? "top_n" : "sort", describe(sort.keys),
+                      describe(sort.window))};
+  if (!sort.obstacle.empty()) lines.push_back("cannot stop early: " + sort.obstacle);
+  return lines;
 }
 
 Lines describe(const Aggregate& aggregate) {
@@ -101,15 +115,24 @@ Lines describe(const Window& window) {
 }
 
 Lines describe(const Join& step, double rows) {
-  constexpr std::array<std::string_view, 12> kinds = {
-      "inner",      "left",       "right",  "full", "semi", "anti",
-      "right semi", "right anti", "single", "mark", "asof", "left asof"};
+  constexpr std::array<std::string_view, 12> kinds = {"inner",  "left", "right",      "full",
+                                                      "semi",   "anti", "right semi", "right anti",
+                                                      "single", "mark", "asof",       "left asof"};
   const bool is_cross = step.kind == JoinKind::Inner && step.keys.empty() && !step.condition;
   Lines lines = {text("{} join", is_cross ? "cross" : kinds[static_cast<size_t>(step.kind)])};
   for (const Join::Key& key : step.keys) {
     lines.push_back(text("key: {} {} {}{}", to_sql(*key.left),
                          key.nulls_match ? "IS NOT DISTINCT FROM" : "=", to_sql(*key.right),
                          key.filter ? text(" (makes join filter {})", *key.filter + 1) : ""));
+  }
+  if (step.merged) {
+    lines[0] = text("{} merge join", kinds[static_cast<size_t>(step.kind)]);
+    const auto [left, right] = step.merged->skips;
+    if (left || right) {
+      lines.push_back(text("skips ahead: {}", left && right ? "both sides"
+                                              : left        ? "left"
+                                                            : "right"));
+    }
   }
   if (step.condition) lines.push_back("condition: " + to_sql(*step.condition));
   if (step.mark) {
@@ -132,10 +155,7 @@ Lines describe(const Plan& plan, Estimator& estimator) {
         }
         return Lines{"project " + join(parts, ", ")};
       },
-      [](const Sort& sort) {
-        return Lines{text("{} {}{}", sort.window.limit ? "top_n" : "sort", describe(sort.keys),
-                          describe(sort.window))};
-      },
+      [](const Sort& sort) { return describe(sort); },
       [](const Contenders& best) { return describe(best); },
       [](const Aggregate& aggregate) { return describe(aggregate); },
       [&](const Join& step) { return describe(step, estimator.rows(plan)); },
@@ -155,8 +175,20 @@ Lines describe(const Plan& plan, Estimator& estimator) {
   return std::visit(by_step, node.step);
 }
 
+/// What a step does with the order that its first input has.
+std::string_view use_of_order(const PlanNode& node) {
+  if (node.as<UnionAll>() != nullptr) return "merges its inputs by";
+  const auto* step = node.as<Join>();
+  if (step == nullptr) return "streams, since its input is ordered by";
+  return step->merged ? "merges its inputs by" : "keeps the order";
+}
+
 Lines tree_of(const Plan& plan, const Remarks& remarks, Estimator& estimator) {
   Lines lines = describe(plan, estimator);
+  if (const OrderKeys order = plan->inputs.empty() ? OrderKeys() : assumed_order(*plan, 0);
+      !order.empty()) {
+    lines.push_back(text("{}: {}", use_of_order(*plan), describe(order)));
+  }
   if (remarks) std::ranges::move(remarks(*plan), std::back_inserter(lines));
   for (size_t i = 1; i < lines.size(); ++i)
     lines[i].insert(0, plan->inputs.empty() ? "   " : "│  ");

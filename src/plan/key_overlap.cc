@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "expr/expr_bounds.h"
+#include "plan/known_bounds.h"
 
 namespace riffle {
 namespace {
@@ -43,20 +44,37 @@ uint64_t deepest_overlap(std::span<const Extent> extents) {
   return std::max(largest, unbounded + static_cast<uint64_t>(most));
 }
 
-}  // namespace
-
-uint64_t rows_open_at_once(const Scan& scan, const Expr& key, Counters& counters) {
-  const Snapshot& table = *scan.table;
+/// The column whose bounds stand in for the key's, since a monotone function keeps their order.
+std::optional<TableColumn> bounding_column(const Scan& scan, const Expr& key) {
   const std::vector<ColumnId> read = columns_of(key);
-  if (read.size() != 1 || !has_bounds(key) || table.groups().empty()) return table.rows();
-  const auto is_read = [&](const StoredColumn& stored) { return stored.column.id == read[0]; };
-  const TableColumn column = table.column(std::ranges::find_if(scan.columns, is_read)->path);
+  if (read.size() != 1 || !has_bounds(key) || scan.table->groups().empty()) return std::nullopt;
+  const StoredColumn& stored = stored_column(scan, read[0]);
+  return stored.is_address() ? std::nullopt : std::optional(scan.table->column(stored.path));
+}
 
-  // The column's own bounds stand in for the key's, since a monotone function keeps their order.
+std::vector<Extent> extents_of_groups(const Snapshot& table, const TableColumn& column) {
   std::vector<Extent> groups;
   for (const RowGroup& group : table.groups()) {
     groups.push_back({.bounds = column[group.file]->bounds(group.index), .rows = group.rows});
   }
+  return groups;
+}
+
+}  // namespace
+
+bool groups_follow_one_another(const Scan& scan, const Expr& key) {
+  const std::optional<TableColumn> column = bounding_column(scan, key);
+  if (!column) return false;
+  const std::vector<Extent> groups = extents_of_groups(*scan.table, *column);
+  // Neighbours may share a few values.
+  return deepest_overlap(groups) <= 2 * std::ranges::max(groups, {}, &Extent::rows).rows;
+}
+
+uint64_t rows_open_at_once(const Scan& scan, const Expr& key, Counters& counters) {
+  const Snapshot& table = *scan.table;
+  const std::optional<TableColumn> column = bounding_column(scan, key);
+  if (!column) return table.rows();
+  const std::vector<Extent> groups = extents_of_groups(table, *column);
 
   // Only some pages of a row group are open at once. A few groups show what share.
   constexpr size_t samples = 3;
@@ -64,7 +82,7 @@ uint64_t rows_open_at_once(const Scan& scan, const Expr& key, Counters& counters
   double sampled_rows = 0;
   for (size_t i = 0; i < samples; ++i) {
     const RowGroup& sample = table.groups()[(2 * i + 1) * groups.size() / (2 * samples)];
-    const auto pages = column[sample.file]->page_bounds(sample.index, counters);
+    const auto pages = (*column)[sample.file]->page_bounds(sample.index, counters);
     std::vector<Extent> extents;
     for (const PageBounds& page : *pages) {
       extents.push_back({.bounds = page.bounds, .rows = page.rows.size()});

@@ -10,4 +10,7 @@ namespace riffle {
 /// have open at once. Few if the files are nearly sorted by it, and all if they are not.
 uint64_t rows_open_at_once(const Scan& scan, const Expr& key, Counters& counters);
 
+/// Whether statistics show that the table's row groups hardly overlap in `key`.
+bool groups_follow_one_another(const Scan& scan, const Expr& key);
+
 }  // namespace riffle

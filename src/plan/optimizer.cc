@@ -47,12 +47,12 @@ constexpr auto rules = std::to_array<Rule>({
     // So that the next rules see only the columns that matter.
     {prune_columns},
     {choose_build_sides, Plans::WithJoins},
-    {merge_asof_joins, Plans::WithJoins},
-    // Brings each sort to its scan, and replaces it by a merge where the files allow.
-    {order_scans},
-    {share_join_filters, Plans::WithJoins},
-    // The sorts that remain need the row address as their last key before a scan gets their keys.
+    // A sort needs the row address as its last key before any step below it gets its keys.
     {break_ties},
+    {push_sorts},
+    // Which joins hash and which steps stream decides where filters and cut-offs can go.
+    {use_order},
+    {share_join_filters, Plans::WithJoins},
     // These steps have cut-offs to share too.
     {keep_contenders},
     {share_cut_offs},

@@ -23,19 +23,6 @@ Renames names_above(const PlanNode& project) {
   return names;
 }
 
-/// `key`, which is over the input of `node`, in terms of its output. Null if it is not there.
-ExprPtr above(const PlanNode& node, const ExprPtr& key) {
-  if (is_volatile(*key)) return nullptr;
-  const auto* project = node.as<Project>();
-  if (project == nullptr) return reads_only(*key, ids_of(node.output)) ? key : nullptr;
-  for (size_t i = 0; i < project->exprs.size(); ++i) {
-    if (equivalent(*project->exprs[i], *key)) return node.output[i].reference();
-  }
-  const Renames names = names_above(node);
-  const auto is_passed = [&](ColumnId id) { return names.contains(id); };
-  return std::ranges::all_of(columns_of(*key), is_passed) ? renamed(key, names) : nullptr;
-}
-
 bool is_unique_by_keys(const Distribution& rows, std::span<const Join::Key> keys, size_t side) {
   ColumnSet columns;
   for (const Join::Key& key : keys) {
@@ -78,28 +65,6 @@ Distribution projected(const Distribution& input, const Renames& names) {
 }
 
 }  // namespace
-
-KnownOrder ordering_of(const PlanNode& node) {
-  const auto of_input = [&] { return ordering_of(*node.inputs[0]); };
-  const Overloaded by_step{
-      [](const Scan& scan) {
-        const auto* merged = std::get_if<Scan::Merged>(&scan.order);
-        return merged != nullptr ? KnownOrder{.keys = merged->keys} : KnownOrder();
-      },
-      [](const Sort& sort) { return KnownOrder{.keys = sort.keys}; },
-      // Any of these may partition its rows, or put one input after another.
-      [](const Aggregate&) { return KnownOrder(); }, [](const Join&) { return KnownOrder(); },
-      [](const Window&) { return KnownOrder(); }, [](const UnionAll&) { return KnownOrder(); },
-      [&](const auto&) { return of_input(); }};
-  KnownOrder order = std::visit(by_step, node.step);
-  for (size_t i = 0; i < order.keys.size(); ++i) {
-    order.keys[i].expr = above(node, order.keys[i].expr);
-    if (order.keys[i].expr) continue;
-    order.keys.resize(i);
-    order.is_whole = false;
-  }
-  return order;
-}
 
 bool Distribution::is_unique_by(const ColumnSet& columns) const {
   return std::ranges::any_of(

@@ -1,21 +1,12 @@
 #pragma once
 
-// What is certain about the rows that a node emits.
+// What is certain about the rows that a node emits. Their order is in row_order.h.
 
 #include <vector>
 
 #include "plan/rewriting.h"
 
 namespace riffle {
-
-/// The keys, over the node's output, by which its rows are ordered. With `is_whole`, they are all
-/// the keys of the sort that ordered them.
-struct KnownOrder {
-  std::vector<OrderKey> keys;
-  bool is_whole = true;
-};
-
-KnownOrder ordering_of(const PlanNode& node);
 
 /// How rows are spread over the values of the node's output columns.
 struct Distribution {

@@ -8,6 +8,16 @@
 #include "expr/build.h"
 
 namespace riffle {
+namespace {
+
+Plan selected_from(const Plan& plan, std::vector<PlanColumn> output) {
+  Exprs exprs;
+  exprs.reserve(output.size());
+  for (const PlanColumn& column : output) exprs.push_back(column.reference());
+  return make_project(plan, std::move(exprs), std::move(output));
+}
+
+}  // namespace
 
 Plan rewrite_nodes(const Plan& plan, const std::function<Plan(PlanNode)>& change) {
   PlanNode node = *plan;
@@ -88,6 +98,14 @@ Plan with_output(const Plan& plan, std::vector<PlanColumn> output) {
   };
   if (std::ranges::equal(plan->output, output, is_same)) return plan;
   PlanNode node = *plan;
+  if (auto* all = std::get_if<UnionAll>(&node.step)) {
+    for (SortKey& key : all->merged) {
+      const std::optional<size_t> position = position_of(plan->output[key.column].id, output);
+      // It can merge only by columns that it emits.
+      if (!position) return selected_from(plan, std::move(output));
+      key.column = *position;
+    }
+  }
   std::span<Exprs> by_position;
   if (auto* project = std::get_if<Project>(&node.step)) by_position = {&project->exprs, 1};
   if (auto* all = std::get_if<UnionAll>(&node.step)) by_position = all->exprs;

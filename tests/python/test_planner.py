@@ -132,7 +132,9 @@ PLANS = [
     ),
     (
         "SELECT id, kind FROM sales JOIN items USING (item) ORDER BY id DESC LIMIT 3",
-        "!cut-off|fetch|#address",
+        "keeps the order: id DESC",
+        "fetch items",
+        "!top_n",
     ),
     (
         "WITH few AS (SELECT id, units FROM sales WHERE id < 40) "

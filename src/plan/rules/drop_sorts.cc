@@ -1,40 +1,16 @@
-#include <algorithm>
 #include <utility>
 
-#include "base/overloaded.h"
-#include "plan/properties.h"
+#include "plan/rewriting.h"
+#include "plan/row_order.h"
 #include "plan/rules/rules.h"
 
 namespace riffle {
 namespace {
 
-enum class RowOrder : uint8_t { Ignored, Matters };
-
-RowOrder order_of_inputs(const PlanNode& node, RowOrder of_output) {
-  const auto matters_if = [](bool truth) { return truth ? RowOrder::Matters : RowOrder::Ignored; };
-  const Overloaded by_step{
-      [](const Sort&) { return RowOrder::Ignored; },
-      [](const Join&) { return RowOrder::Ignored; },
-      [](const Limit&) { return RowOrder::Matters; },
-      [&](const Window& window) { return matters_if(window.order.empty()); },
-      [&](const Aggregate& aggregate) {
-        return matters_if(std::ranges::any_of(aggregate.calls, [](const auto& call) {
-          return call.as.function->depends_on_order && call.as.order.empty();
-        }));
-      },
-      [&](const auto&) { return of_output; }};
-  return std::visit(by_step, node.step);
-}
-
 bool is_ordered(const PlanNode& input, std::span<const OrderKey> keys) {
-  const KnownOrder known = ordering_of(input);
-  if (known.keys.size() < keys.size()) return false;
+  const KnownOrder known = ordering_of(input, keys);
   // The rows of one table that tie must come in the order of their addresses, not of further keys.
-  const bool has_more_keys = known.keys.size() > keys.size() || !known.is_whole;
-  if (has_more_keys && has_rows_of_one_scan(input)) return false;
-  return std::equal(keys.begin(), keys.end(), known.keys.begin(), [](const auto& a, const auto& b) {
-    return a.direction == b.direction && equivalent(*a.expr, *b.expr);
-  });
+  return known.keys == keys.size() && (known.is_exact || !has_rows_of_one_scan(input));
 }
 
 Plan drop(const Plan& plan, RowOrder order) {

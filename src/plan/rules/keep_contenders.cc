@@ -3,8 +3,10 @@
 
 #include "expr/build.h"
 #include "plan/descent.h"
-#include "plan/properties.h"
+#include "plan/limits.h"
 #include "plan/ranks.h"
+#include "plan/rewriting.h"
+#include "plan/row_order.h"
 #include "plan/rules/rules.h"
 
 namespace riffle {
@@ -34,10 +36,16 @@ Plan keep_best_ranks(PlanNode node, const Expr& predicate, RuleContext& context)
   const std::optional<RankLimit> limit = rank_limit(window, predicate);
   // Without an order of its own, a window numbers rows as they come.
   const bool follows_input =
-      window.order.empty() && (window.partition.empty() || !ordering_of(*input).keys.empty());
-  if (!limit || window.is_presorted || follows_input) return make_plan(std::move(node));
+      window.order.empty() && (window.partition.empty() || has_order(*input));
+  // Partitions that stream past are ranked as fast as they could be thinned.
+  const bool is_streamed = window.is_presorted && !window.partition.empty();
+  if (!limit || is_streamed || follows_input) return make_plan(std::move(node));
 
   if (limit->ranking == WindowFunction::RowNumber && !sees_peers(window)) {
+    if (window.is_presorted) {
+      input = limited(input, {.limit = limit->count});
+      return make_plan(std::move(node));
+    }
     const auto address = [&](Scan& scan, std::optional<ColumnId>) {
       return read_address(scan, context.ids);
     };

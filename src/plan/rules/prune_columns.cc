@@ -18,7 +18,10 @@ bool adds_nothing(const PlanNode& node) {
   return never_repeats || matches_at_most_once(node, 1);
 }
 
-Plan prune(const Plan& plan, const ColumnSet& wanted) {
+Plan prune(const Plan& plan, ColumnSet wanted) {
+  if (const auto* all = plan->as<UnionAll>()) {
+    for (const SortKey& key : all->merged) wanted.insert(plan->output[key.column].id);
+  }
   std::vector<PlanColumn> output = plan->output;
   std::erase_if(output, [&](const PlanColumn& column) { return !wanted.contains(column.id); });
   PlanNode node = *with_output(plan, std::move(output));

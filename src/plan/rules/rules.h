@@ -45,11 +45,8 @@ Plan order_joins(const Plan& plan, RuleContext& context);
 /// Takes the equalities between a join's sides out of its condition, to be hashed.
 Plan find_join_keys(const Plan& plan, RuleContext& context);
 
-/// Puts the smaller input of a join on the right.
+/// Puts the smaller input of a join on the right, unless it supplies the key of a top-N.
 Plan choose_build_sides(const Plan& plan, RuleContext& context);
-
-/// Sorts the inputs of each ASOF join, which can only merge them.
-Plan merge_asof_joins(const Plan& plan, RuleContext& context);
 
 /// Has a selective build side tell the scans of the probe side which keys can match.
 Plan share_join_filters(const Plan& plan, RuleContext& context);
@@ -66,8 +63,12 @@ Plan answer_from_footers(const Plan& plan, RuleContext& context);
 /// Drops the columns that nothing above uses.
 Plan prune_columns(const Plan& plan, RuleContext& context);
 
-/// Sorts before it projects, and has the scan merge where its statistics show an order.
-Plan order_scans(const Plan& plan, RuleContext& context);
+/// Sorts before it projects.
+Plan push_sorts(const Plan& plan, RuleContext& context);
+
+/// Has scans merge where their statistics show an order, and carries that up to the sorts, joins,
+/// aggregates and windows that can then stream.
+Plan use_order(const Plan& plan, RuleContext& context);
 
 /// Orders the rows of one table that tie by their addresses.
 Plan break_ties(const Plan& plan, RuleContext& context);
@@ -76,7 +77,7 @@ Plan break_ties(const Plan& plan, RuleContext& context);
 /// among those of a top-N. Rows of one table that tie for such a row number go by their addresses.
 Plan keep_contenders(const Plan& plan, RuleContext& context);
 
-/// Gives each top-N's cut-off to the scan below it.
+/// Gives each top-N's cut-off to the scans below it, and likewise a merge join's next key.
 Plan share_cut_offs(const Plan& plan, RuleContext& context);
 
 /// Reads the columns that a top-N only carries after it, for its winners alone.

@@ -26,7 +26,7 @@ Plan hand_down(const Plan& plan, const ExprPtr& key, JoinFilterId filter) {
   if (!key || can_fail(*key) || columns_of(*key).empty()) return nullptr;
   PlanNode node = *plan;
   if (auto* scan = std::get_if<Scan>(&node.step)) {
-    if (!scan->keys().empty()) return nullptr;
+    if (!node.window().value_or(RowWindow()).keeps_all()) return nullptr;
     scan->joined.push_back({.key = key, .filter = filter});
     return make_plan(std::move(node));
   }
@@ -40,6 +40,7 @@ Plan hand_down(const Plan& plan, const ExprPtr& key, JoinFilterId filter) {
 }
 
 bool should_pay(const Join::Key& key, const PlanNode& join, Estimator& estimator) {
+  if (join.as<Join>()->hints.strategy == JoinStrategy::DynamicBroadcast) return true;
   // Estimates err, and a scan gives up on a filter that drops little, so a cheap one is tried.
   constexpr double cheap_share = 1.0 / 16;
   if (estimator.rows(join.inputs[1]) <= cheap_share * estimator.rows(join.inputs[0])) return true;
