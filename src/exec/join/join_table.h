@@ -20,8 +20,8 @@ class JoinTable {
   /// It is ready once the steps that it adds to `agenda` have run.
   JoinTable(const JoinSpec& spec, std::vector<Batch> batches, Agenda& agenda,
             QueryContext& context);
-  /// A table without indexes, for a caller that finds the candidates itself. `is_matched`, if given,
-  /// has a flag for each row, and may be shared with other tables of the same rows.
+  /// A table without indexes, for a caller that finds the candidates itself. `is_matched`, if
+  /// given, has a flag for each row, and may be shared with other tables of the same rows.
   JoinTable(const JoinSpec& spec, std::span<const Batch> batches, size_t batch_rows,
             Buffer is_matched = {});
 

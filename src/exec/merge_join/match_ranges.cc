@@ -132,8 +132,9 @@ MatchRanges merge_encoded(const Batch& left, const Batch& right, const MergeSpec
   constexpr int word_bits = 63;
   const Buffer words = Buffer::of<uint64_t>(both.rows);
   const Buffer scratch = Buffer::of<uint64_t>(both.rows);
-  const KeyPosition encoded = KeyEncoder(both, ordering, scratch.data<uint64_t>())
-                                  .encode(nullptr, both.rows, {}, word_bits, words.data<uint64_t>());
+  const KeyPosition encoded =
+      KeyEncoder(both, ordering, scratch.data<uint64_t>())
+          .encode(nullptr, both.rows, {}, word_bits, words.data<uint64_t>());
   const std::span<const int64_t> left_words(words.data<int64_t>(), left.rows);
   const std::span<const int64_t> right_words(words.data<int64_t>() + left.rows, right.rows);
   if (encoded.key == keys) return merge_numbers(left_words, right_words);

@@ -13,8 +13,8 @@ struct MatchRanges {
   RowList ends;
 };
 
-/// Merges two sorted batches by their first `keys` keys. NULL is a value like any other here. `left`
-/// has rows.
+/// Merges two sorted batches by their first `keys` keys. NULL is a value like any other here.
+/// `left` has rows.
 MatchRanges match_ranges(const Batch& left, const Batch& right, const MergeSpec& spec, size_t keys);
 
 /// Narrows the ranges over all keys of an ASOF join to the one row that matches, if any does.

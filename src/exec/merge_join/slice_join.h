@@ -18,7 +18,7 @@ class SliceJoin {
 };
 
 /// Uses `prober` until it has no more.
-std::unique_ptr<SliceJoin> make_slice_join(const Slice& slice, const MergeSpec& spec, Prober& prober,
-                                           const QueryContext& context);
+std::unique_ptr<SliceJoin> make_slice_join(const Slice& slice, const MergeSpec& spec,
+                                           Prober& prober, const QueryContext& context);
 
 }  // namespace riffle
