@@ -22,8 +22,8 @@ Reach reach_of(const WindowCall& window) {
     case DenseRank:
       return Reach::Row;
     case Lag: {
-      const bool looks_back =
-          args[1]->kind == ExprKind::Constant && !args[1]->value.is_null() && args[1]->value.as_integer() >= 0;
+      const bool looks_back = args[1]->kind == ExprKind::Constant && !args[1]->value.is_null() &&
+                              args[1]->value.as_integer() >= 0;
       return looks_back ? Reach::Row : Reach::Beyond;
     }
     case FirstValue:

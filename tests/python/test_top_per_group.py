@@ -249,5 +249,10 @@ def test_a_group_that_the_filter_rejects_holds_no_unit_open(logs):
 
 
 def test_a_key_that_can_fail_meets_only_the_rows_that_are_there(logs):
-    checked(logs, latest("(service[-1] || repeat('x', (service LIKE '%07')::INT))::INT",
-                         where="service NOT LIKE '%07'"))
+    checked(
+        logs,
+        latest(
+            "(service[-1] || repeat('x', (service LIKE '%07')::INT))::INT",
+            where="service NOT LIKE '%07'",
+        ),
+    )

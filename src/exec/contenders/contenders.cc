@@ -17,7 +17,7 @@ class Standings {
   Standings(const ContendersSpec& spec, size_t most_bytes)
       : spec_(spec),
         groups_(spec.partition_types),
-        index_(std::min(most_bytes / 8, size_t{4} << 20)),
+        index_(most_bytes / 8),
         leaders_(spec.contest) {}
 
   Leaders::Outcome enter(const Batch& partition, const Batch& keys) {
