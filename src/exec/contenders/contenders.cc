@@ -22,6 +22,9 @@ class Standings {
 
   Leaders::Outcome enter(const Batch& partition, const Batch& keys) {
     Leaders::Outcome outcome = leaders_.enter(keys, find(partition));
+    if (spec_.group_cut_offs && groups_.size() > GroupCutOffs::most_groups) {
+      spec_.group_cut_offs->abandon();
+    }
     if (!outcome.tightened.empty()) publish(outcome.tightened);
     rows_ += keys.rows;
     passed_ += outcome.contenders.size();
@@ -51,7 +54,7 @@ class Standings {
   void publish(Rows tightened) const {
     if (spec_.cut_off) {
       spec_.cut_off->publish(key_of(leaders_.cut_offs(tightened), 0, spec_.contest.ordering));
-    } else if (spec_.group_cut_offs && groups_.size() <= GroupCutOffs::most_groups) {
+    } else if (spec_.group_cut_offs && !spec_.group_cut_offs->is_abandoned()) {
       spec_.group_cut_offs->publish(take(groups_.keys(), tightened), leaders_.cut_offs(tightened));
     }
   }

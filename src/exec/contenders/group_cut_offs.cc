@@ -29,7 +29,7 @@ void GroupCutOffs::publish(const Batch& groups, const Batch& keys) {
     cut_off = key_of(keys, row, ordering_);
     for (const Value& value : cut_off) key_bytes_ += bytes_of(value);
   }
-  is_useful_ = true;
+  has_any_ = true;
 }
 
 bool GroupCutOffs::excludes(const Batch& groups, const Key& bound) {
@@ -43,10 +43,8 @@ bool GroupCutOffs::excludes(const Batch& groups, const Key& bound) {
 }
 
 std::optional<RowList> GroupCutOffs::numbers_of(const Batch& groups) {
-  if (groups_.size() > most_groups || groups_.held_bytes() + key_bytes_ > most_bytes_) {
-    is_useful_ = false;
-    return std::nullopt;
-  }
+  if (groups_.size() > most_groups || groups_.held_bytes() + key_bytes_ > most_bytes_) abandon();
+  if (is_abandoned_) return std::nullopt;
   RowList numbers(groups.rows);
   groups_.find_or_add(groups, hash_rows(groups.columns, groups.rows).data<uint64_t>(),
                       numbers.data());

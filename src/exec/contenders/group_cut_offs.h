@@ -27,7 +27,11 @@ class GroupCutOffs {
   void publish(const Batch& groups, const Batch& keys);
 
   /// Whether excludes() could be true for anything.
-  bool is_useful() const { return is_useful_; }
+  bool is_useful() const { return has_any_ && !is_abandoned_; }
+
+  /// For good, since there are too many groups.
+  void abandon() { is_abandoned_ = true; }
+  bool is_abandoned() const { return is_abandoned_; }
 
   /// Whether in each of `groups`, every row that `bound` is a lower bound of comes after the
   /// cut-off.
@@ -39,7 +43,8 @@ class GroupCutOffs {
 
   Ordering ordering_;
   size_t most_bytes_;
-  std::atomic<bool> is_useful_ = false;
+  std::atomic<bool> has_any_ = false;
+  std::atomic<bool> is_abandoned_ = false;
 
   std::mutex mutex_;
   KeyTable groups_;

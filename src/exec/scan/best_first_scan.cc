@@ -76,7 +76,22 @@ class BestFirstScan : public Source {
     }
     std::vector<ScanUnit> units = state_.pages(planner_, whole, rows);
     std::erase_if(units, [&](const ScanUnit& unit) { return cut_off_->excludes(unit.best); });
-    return units;
+    return pruner_ && pruner_->has_given_up() ? in_stored_order(units, whole) : units;
+  }
+
+  /// Where every row will be read, going by bounds would only decompress many pages twice.
+  std::vector<ScanUnit> in_stored_order(std::span<const ScanUnit> units,
+                                        const ScanUnit& whole) const {
+    std::vector<ScanUnit> shares;
+    for (const ScanUnit& unit : units) {
+      if (shares.empty() || shares.back().rows() >= state_.rows_per_share())
+        shares.push_back(whole);
+      std::ranges::copy(unit.ranges, std::back_inserter(shares.back().ranges));
+    }
+    if (state_.spec().ordering.back().direction.descending) {
+      for (ScanUnit& share : shares) std::ranges::reverse(share.ranges);
+    }
+    return shares;
   }
 
   Piece read_batch(size_t lane) {

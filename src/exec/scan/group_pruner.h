@@ -23,6 +23,9 @@ class GroupPruner {
   /// not read it again.
   bool excludes(const ScanUnit& unit, RowRange rows, GroupReaders& readers);
 
+  /// Whether it will never exclude anything again.
+  bool has_given_up() const { return !is_possible_ || cut_offs_->is_abandoned(); }
+
  private:
   /// A superset of what a slot holds in the rows that pass the filters. Nothing if no list of about
   /// `most` values is known.
