@@ -6,6 +6,8 @@
 #include "base/error.h"
 #include "base/overloaded.h"
 #include "plan/key_overlap.h"
+#include "plan/known_bounds.h"
+#include "plan/ranks.h"
 #include "plan/rewriting.h"
 
 namespace riffle {
@@ -28,6 +30,23 @@ bool is_address(const Expr& key, const Scan& scan) {
   return key.kind == ExprKind::Column && std::ranges::any_of(scan.columns, [&](const auto& stored) {
            return stored.column.id == key.column && stored.is_address();
          });
+}
+
+/// If `key` is a stored column that has one value in each row group, at most how many it has.
+std::optional<double> single_values(const PlanNode& node, const Expr& key) {
+  const auto* scan = node.as<Scan>();
+  if (scan == nullptr || key.kind != ExprKind::Column) return std::nullopt;
+  const StoredColumn& stored = stored_column(*scan, key.column);
+  if (stored.is_address()) return std::nullopt;
+  const TableColumn column = scan->table->column(stored.path);
+  double values = 0;
+  std::optional<Value> latest;
+  for (const RowGroup& group : scan->table->groups()) {
+    const Bounds bounds = column[group.file]->bounds(group.index);
+    if (!bounds.min || bounds.min != bounds.max) return std::nullopt;
+    if (std::exchange(latest, bounds.min) != bounds.min) ++values;
+  }
+  return values;
 }
 
 }  // namespace
@@ -54,6 +73,7 @@ OrderedPlan OrderPlanner::ask_step(const Plan& plan, const OrderRequest& request
   if (plan->window() || (!plan->inputs.empty() && !assumed_order(*plan, 0).empty())) {
     return declined("a step below needs the rows in another order");
   }
+  if (keeps_few_ranks(*plan)) return declined("the first rows of each partition are found first");
   const Overloaded by_step{[&](const Scan&) { return merge_scan(plan, request); },
                            [&](const Aggregate&) { return stream_groups(plan, request); },
                            [&](const Window&) { return stream_window(plan, request); },
@@ -67,6 +87,23 @@ OrderedPlan OrderPlanner::ask_step(const Plan& plan, const OrderRequest& request
                              return granted(std::move(node), request);
                            }};
   return std::visit(by_step, plan->step);
+}
+
+bool OrderPlanner::keeps_few_ranks(const PlanNode& node) {
+  constexpr double most_partitions = 10'000;
+  const auto* filter = node.as<Filter>();
+  const auto* window = filter != nullptr ? node.inputs[0]->as<Window>() : nullptr;
+  if (window == nullptr || window->partition.empty() || window->order.empty() ||
+      !context_.settings.enable_topn_runtime_filter || !rank_limit(*window, *filter->predicate)) {
+    return false;
+  }
+  double partitions = 1;
+  for (const ExprPtr& key : window->partition) {
+    const std::vector<Plan>& inputs = node.inputs[0]->inputs;
+    const double estimate = estimator_.domain(*key, inputs).distinct;
+    partitions *= std::min(estimate, single_values(*inputs[0], *key).value_or(estimate));
+  }
+  return partitions <= most_partitions;
 }
 
 OrderedPlan OrderPlanner::granted(PlanNode node, const OrderRequest& request) {

@@ -50,6 +50,10 @@ class OrderPlanner {
   /// Never declines a join that has to merge, unless there are keys.
   OrderedPlan merge_join(const Plan& plan, const OrderRequest& request);
 
+  /// Whether a filter keeps the first rows of a window's few partitions. A scan can then skip most
+  /// pages, whereas a window that streams reads them all.
+  bool keeps_few_ranks(const PlanNode& node);
+
   /// The share of its input that a step with `window` reads, if `share` of its own rows are read.
   double share_read(const Plan& input, const RowWindow& window, double share);
 

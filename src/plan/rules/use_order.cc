@@ -17,6 +17,13 @@ class OrderUse {
 
   Plan visit(const Plan& plan, double share) {
     if (plan->inputs.empty()) return plan;
+    if (planner_.keeps_few_ranks(*plan)) {
+      PlanNode filter = *plan;
+      PlanNode window = *filter.inputs[0];
+      window.inputs[0] = visit(window.inputs[0], 1);
+      filter.inputs[0] = make_plan(std::move(window));
+      return make_plan(std::move(filter));
+    }
     const bool is_decided = !assumed_order(*plan, 0).empty();
     PlanNode node = *(is_decided ? plan : decide(plan, share));
     if (const auto window = node.window(); window && !node.inputs.empty()) {
