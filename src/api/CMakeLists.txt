@@ -1,4 +1,4 @@
 find_package(nlohmann_json REQUIRED)
 
-riffle_library(api riffle_exec)
+riffle_library(api riffle_stages)
 target_link_libraries(riffle_api PRIVATE nlohmann_json::nlohmann_json)

@@ -9,6 +9,8 @@
 
 namespace riffle {
 
+enum class ExchangeMode : uint8_t { Auto, Streaming, Materialized };
+
 /// The table in settings.cc says what each one means.
 struct Settings {
   /// The defaults for this machine.
@@ -33,6 +35,17 @@ struct Settings {
   uint64_t topn_filter_back_pressure_mode = 1;
   uint64_t back_pressure_max_rounds = 3;
   uint64_t back_pressure_throttle_time_upper_bound = 300;
+  /// Nothing stands for the number of workers, or for 1 if there are none.
+  std::optional<uint64_t> stage_parallelism;
+  bool use_multistage_engine = true;
+  bool streaming_sorted_mailbox_receive = true;
+  uint64_t streaming_sorted_mailbox_receive_block_size = 10'000;
+  ExchangeMode exchange_mode = ExchangeMode::Auto;
+  uint64_t broadcast_threshold_bytes = 10 << 20;
+  bool adaptive_execution = true;
+  uint64_t aqe_target_partition_bytes = 64 << 20;
+  /// For testing: each queue of an exchange holds a single block.
+  bool force_short_queues = false;
   bool force_spill = false;
 };
 

@@ -41,6 +41,9 @@ class Snapshot {
   /// In the order of their addresses.
   std::span<const RowGroup> groups() const { return groups_; }
 
+  /// Only some of the row groups, which keep their addresses, and only their files.
+  std::shared_ptr<const Snapshot> part(std::span<const RowGroup> groups) const;
+
   /// `path` must be in the schema. The column must not outlive this snapshot.
   TableColumn column(const ColumnPath& path) const;
 

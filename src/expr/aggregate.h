@@ -40,6 +40,9 @@ struct OrderKey {
   Direction direction;
 };
 
+/// How much of an aggregate's work a function does. See expr/aggregate_phases.h.
+enum class AggregatePhase : uint8_t { Whole, Partial, Final };
+
 /// An aggregate function with its overload chosen.
 struct BoundAggregate {
   /// As a plan shows it, with any constant arguments that it has absorbed.
@@ -56,6 +59,14 @@ struct BoundAggregate {
   /// If it `depends_on_order`: the same function with `keys` as further arguments. It sees its rows
   /// in their order, however they arrive.
   std::function<BoundAggregate(const std::vector<OrderKey>& keys)> ordered_by;
+
+  /// What make_aggregate_call was given, from which another process can bind the same function.
+  struct Origin {
+    std::string name;
+    Exprs args;
+  };
+  Origin origin;
+  AggregatePhase phase = AggregatePhase::Whole;
 };
 
 struct AggregateCall {

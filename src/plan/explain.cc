@@ -142,6 +142,27 @@ Lines describe(const Join& step, double rows) {
   return lines;
 }
 
+Lines describe(const Exchange& exchange) {
+  std::string routing = "gather";
+  if (!exchange.keys.empty()) routing = "hash " + describe(exchange.keys);
+  if (exchange.ranges) routing = "range " + describe({&exchange.ranges->key, 1});
+  if (exchange.is_broadcast) routing = "broadcast";
+  Lines lines = {"exchange: " + routing,
+                 text("stage {}: {} task{}, {}", exchange.stage, exchange.tasks,
+                      exchange.tasks == 1 ? "" : "s",
+                      exchange.is_materialized ? "materialized" : "streaming")};
+  if (!exchange.order.empty()) lines.push_back("merged by: " + describe(exchange.order));
+  for (const std::vector<Exchange::Read>& reads : exchange.reads) {
+    Lines parts;
+    for (const auto& [partition, share, shares] : reads) {
+      parts.push_back(text("{}{}", partition, shares > 1 ? text(" (1/{} of it)", shares) : ""));
+    }
+    lines.push_back(text("task {} above reads partitions: {}", &reads - exchange.reads.data(),
+                         join(parts, ", ")));
+  }
+  return lines;
+}
+
 /// A heading, then details.
 Lines describe(const Plan& plan, Estimator& estimator) {
   const PlanNode& node = *plan;
@@ -168,6 +189,7 @@ Lines describe(const Plan& plan, Estimator& estimator) {
         return lines;
       },
       [](const Unnest& unnest) { return Lines{"unnest " + describe(unnest.lists)}; },
+      [](const Exchange& exchange) { return describe(exchange); },
       [](const Limit& limit) { return Lines{"limit" + describe(limit.window)}; },
       [](const Fetch& fetch) {
         return Lines{text("fetch {}", fetch.table->name()), describe(fetch.columns)};

@@ -51,12 +51,15 @@ struct ExprFinder {
   }
   void operator()(Join::Key& key) { add(key.left, key.right); }
   void operator()(Scan::Joined& joined) { add(joined.key); }
+  void operator()(std::optional<KeyRanges>& ranges) {
+    if (ranges) add(ranges->key);
+  }
   void operator()(Scan::Cut& cut) { add(cut.key); }
   void operator()(std::monostate& /*unordered*/) {}
   void operator()(Scan::Merged& order) { add(order.keys); }
   void operator()(Scan::BestFirst& order) { add(order.keys, order.partition); }
   void operator()(Scan& scan) {
-    add(scan.filters, scan.joined, scan.cuts);
+    add(scan.filters, scan.joined, scan.cuts, scan.ranges);
     std::visit(*this, scan.order);
   }
   void operator()(Filter& filter) { add(filter.predicate); }
@@ -73,6 +76,7 @@ struct ExprFinder {
   void operator()(Window& window) { add(window.partition, window.order, window.calls); }
   void operator()(UnionAll& all) { add(all.exprs); }
   void operator()(Unnest& unnest) { add(unnest.lists); }
+  void operator()(Exchange& exchange) { add(exchange.keys, exchange.ranges, exchange.order); }
 
   std::vector<ExprPtr*> found;
 };
@@ -110,6 +114,15 @@ std::span<const OrderKey> Scan::keys() const {
   return std::visit(Overloaded{[](std::monostate) { return std::span<const OrderKey>(); },
                                [](const auto& by) { return std::span<const OrderKey>(by.keys); }},
                     order);
+}
+
+std::vector<Exchange::Read> Exchange::read_by(uint32_t receiver) const {
+  if (!reads.empty()) return receiver < reads.size() ? reads[receiver] : std::vector<Read>();
+  std::vector<Read> own;
+  for (uint32_t partition = 0; partition < partitions; ++partition) {
+    if (is_broadcast || partition == receiver) own.push_back({.partition = partition});
+  }
+  return own;
 }
 
 std::optional<RowWindow> PlanNode::window() const {

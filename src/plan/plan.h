@@ -69,6 +69,15 @@ using CutOffId = uint32_t;
 /// Names what a join's build side tells the scan of its probe side about one key.
 using JoinFilterId = uint32_t;
 
+/// Cuts an order into ranges, one more than there are boundaries. A boundary is the first value of
+/// its range, and is neither NULL nor NaN.
+struct KeyRanges {
+  OrderKey key;
+  std::vector<Value> boundaries;
+
+  size_t size() const { return boundaries.size() + 1; }
+};
+
 /// Reads a table. Without `order`, rows come in the order of their addresses.
 struct Scan {
   /// Emits exactly `window` of the rows, ordered by `keys`.
@@ -115,6 +124,8 @@ struct Scan {
   std::vector<Cut> cuts;
   std::variant<std::monostate, Merged, BestFirst> order;
   std::optional<Throttled> throttled;
+  /// In a stage of several tasks, each reads one of these, or else a share of the row groups.
+  std::optional<KeyRanges> ranges;
 
   /// The keys of `order`, if it has any.
   std::span<const OrderKey> keys() const;
@@ -280,12 +291,52 @@ struct Unnest {
   std::vector<Defined<ExprPtr>> lists;
 };
 
+using StageId = uint32_t;
+
+/// The border between two stages. Its input runs as a stage of its own, whose tasks each divide
+/// their rows into partitions. The tasks of the stage above read those, from every sender.
+///
+/// An exchange without an input reads a stage that the plan has elsewhere.
+struct Exchange {
+  /// One of `shares` disjoint parts of a partition.
+  struct Read {
+    uint32_t partition = 0;
+    uint32_t share = 0;
+    uint32_t shares = 1;
+
+    auto operator<=>(const Read& other) const = default;
+  };
+
+  StageId stage = 0;
+  /// None, if the stage is known to give no row that matters.
+  uint32_t tasks = 1;
+
+  /// Rows are divided by the hash of `keys`, or by `ranges`. With neither there is one partition.
+  uint32_t partitions = 1;
+  Exprs keys;
+  std::optional<KeyRanges> ranges;
+
+  /// Each task sends its rows in this order, and a receiver merges them.
+  std::vector<OrderKey> order;
+  /// Otherwise: whether a receiver takes all rows of one sender, in order, before those of the next.
+  bool is_in_turn = false;
+  /// Whether all rows are stored before any is read.
+  bool is_materialized = false;
+
+  /// Whether every receiver reads all partitions.
+  bool is_broadcast = false;
+  /// Otherwise: what each receiver reads. If this is empty, receiver i reads partition i.
+  std::vector<std::vector<Read>> reads;
+
+  std::vector<Read> read_by(uint32_t receiver) const;
+};
+
 struct PlanNode;
 using Plan = std::shared_ptr<const PlanNode>;
 
 struct PlanNode {
   std::variant<Scan, Filter, Project, Sort, Contenders, Limit, Fetch, Aggregate, Join, Window,
-               UnionAll, Unnest>
+               UnionAll, Unnest, Exchange>
       step;
   std::vector<Plan> inputs;
   /// Except for a Project or a UnionAll, any selection of the columns that the step has.

@@ -73,6 +73,7 @@ class Compiler {
   /// Emits the `output` positions of the keys and results.
   Pipeline open_hashed(const Aggregate& aggregate, const PlanNode& node,
                        std::vector<size_t> output);
+  Pipeline open(const Exchange& exchange, const PlanNode& node, PieceOrder order);
   Pipeline open_merge_join(const PlanNode& node);
 
   /// Puts the scan's throttle around `source`. It reports to `profile`.

@@ -1,0 +1,13 @@
+#pragma once
+
+// An aggregate can be computed in two steps that are aggregates themselves. The first gives its
+// states as a struct of partials, and the second merges such structs and gives the results.
+
+#include "expr/aggregate.h"
+
+namespace riffle {
+
+/// `whole` must not depend on the order of its rows.
+BoundAggregate in_phase(const BoundAggregate& whole, AggregatePhase phase);
+
+}  // namespace riffle
