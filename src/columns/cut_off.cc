@@ -29,11 +29,18 @@ void compare_present(const Column& flat, const Value& limit, Direction direction
 }  // namespace
 
 void CutOff::publish(Key key) {
-  auto published = std::make_shared<const Key>(std::move(key));
+  const auto published = std::make_shared<const Key>(std::move(key));
+  if (tighten(published) && on_published_) on_published_(*published);
+}
+
+void CutOff::adopt(Key key) { tighten(std::make_shared<const Key>(std::move(key))); }
+
+bool CutOff::tighten(const std::shared_ptr<const Key>& key) {
   const std::scoped_lock lock(mutex_);
-  if (key_ && compare(*published, *key_, ordering_) >= 0) return;
-  key_ = std::move(published);
+  if (key_ && compare(*key, *key_, ordering_) >= 0) return false;
+  key_ = key;
   watchers_.wake_all();
+  return true;
 }
 
 bool CutOff::has_moved(const std::shared_ptr<const Key>& seen, Waker& waker) const {

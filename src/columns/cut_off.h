@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 
@@ -12,10 +13,14 @@ namespace riffle {
 /// answer. Safe to share among threads.
 class CutOff {
  public:
-  explicit CutOff(Ordering ordering) : ordering_(std::move(ordering)) {}
+  /// `on_published` hears of each key that publish() makes the cut-off, with no lock of this held.
+  explicit CutOff(Ordering ordering, std::function<void(const Key&)> on_published = {})
+      : ordering_(std::move(ordering)), on_published_(std::move(on_published)) {}
 
   /// Has no effect unless `key` is tighter than the present cut-off.
   void publish(Key key);
+  /// The same for a key that was published elsewhere, and so is no news to `on_published`.
+  void adopt(Key key);
 
   /// Null until something is published.
   std::shared_ptr<const Key> key() const;
@@ -27,7 +32,10 @@ class CutOff {
   bool excludes(const Key& bound) const;
 
  private:
+  bool tighten(const std::shared_ptr<const Key>& key);
+
   Ordering ordering_;
+  std::function<void(const Key&)> on_published_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Key> key_;
   mutable WaitList watchers_;

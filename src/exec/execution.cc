@@ -178,7 +178,7 @@ class Execution::Task : public Waker {
     try {
       body();
     } catch (...) {
-      execution_.fail(to_error(std::current_exception()));
+      execution_.interrupt(to_error(std::current_exception()));
     }
   }
 
@@ -237,8 +237,8 @@ bool Execution::has_ended() const {
   return live_tasks_ == 0;
 }
 
-void Execution::fail(const Error& error) {
-  context_.stop.raise(error);
+void Execution::interrupt(const Error& reason) {
+  context_.stop.raise(reason);
   for (const auto& running : pipelines_) running->stop();
 }
 

@@ -26,13 +26,15 @@ class Execution {
   /// Ends all tasks early, and waits for them. Not for the pool's threads.
   void stop();
 
+  /// Raises `reason`, and ends all tasks early without waiting for them. For any thread.
+  void interrupt(const Error& reason);
+
   bool has_ended() const;
 
  private:
   class Task;
   struct Running;
 
-  void fail(const Error& error);
   void task_ended();
 
   QueryContext& context_;

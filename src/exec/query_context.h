@@ -12,7 +12,15 @@ namespace riffle {
 
 /// What all the operators of one query share.
 struct QueryContext {
+  /// Among how many tasks of a query the threads and the memory_limit are divided.
+  struct Sharers {
+    size_t of_threads = 1;
+    size_t of_memory = 1;
+  };
+
   QueryContext(Settings chosen, std::shared_ptr<MemoryBudget> budget);
+  /// For one task of a stage. Its `settings` hold its own share.
+  QueryContext(Settings chosen, std::shared_ptr<MemoryAccount> account, Sharers sharers);
 
   /// How many tasks run each pipeline.
   size_t lanes() const { return settings.threads; }
@@ -28,6 +36,9 @@ struct QueryContext {
   StopSignal stop;
   Counters counters;
   SpillFile spill;
+
+ private:
+  size_t memory_sharers_;
 };
 
 }  // namespace riffle

@@ -64,6 +64,8 @@ struct PackedTask {
   std::string bytes;
   /// The rows of tables that are in memory, which `bytes` refers to by position.
   std::vector<Batch> attachments;
+  /// TaskSpec::output, by which readers may ask before the task has been unpacked.
+  std::string output;
 };
 
 /// Asks for the rows that one sender has for one receiver.

@@ -3,6 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
@@ -18,6 +21,8 @@ namespace {
 constexpr uint64_t alignment = 4096;
 
 uint64_t aligned(uint64_t bytes) { return (bytes + alignment - 1) / alignment * alignment; }
+
+uint64_t checksum(const Buffer& bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
 
 Error spill_error(const std::string& directory) {
   return resource_error(
@@ -46,12 +51,16 @@ SpillFile::Block SpillFile::write(const Batch& batch) {
   const uint64_t offset = end_.fetch_add(aligned(bytes.size()));
   if (!transfer_all(pwrite, descriptor(), bytes, offset)) throw spill_error(directory_);
   counters_.spilled_bytes += bytes.size();
-  return {.offset = offset, .bytes = bytes.size(), .rows = batch.rows};
+  return {.offset = offset, .bytes = bytes.size(), .rows = batch.rows, .checksum = checksum(bytes)};
 }
 
 Batch SpillFile::read(const Block& block, std::span<const Type> types) {
   const Buffer bytes = Buffer::allocate(block.bytes);
-  if (!transfer_all(pread, descriptor(), bytes, block.offset)) throw spill_error(directory_);
+  if (!transfer_all(pread, descriptor(), bytes, block.offset) ||
+      checksum(bytes) != block.checksum) {
+    throw Error(ErrorKind::Transient,
+                text("rows came back damaged or cut short from the temp_directory '{}'", directory_));
+  }
   return decode_spilled(bytes, block.rows, types);
 }
 

@@ -20,6 +20,7 @@ class SpillFile {
     uint64_t offset = 0;
     uint64_t bytes = 0;
     size_t rows = 0;
+    uint64_t checksum = 0;
   };
 
   SpillFile(std::string directory, Counters& counters)
@@ -30,7 +31,7 @@ class SpillFile {
 
   Block write(const Batch& batch);
 
-  /// Reads a block with columns of `types`.
+  /// Reads a block with columns of `types`. Throws a transient error if it has changed.
   Batch read(const Block& block, std::span<const Type> types);
   /// Gives a block's room back to the disk.
   void release(const Block& block);

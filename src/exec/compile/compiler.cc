@@ -21,7 +21,11 @@ bool keeps_no_row(const PlanNode& node) {
 }  // namespace
 
 std::vector<Pipeline> Compiler::compile(const PlanNode& root, const Profiled<Sink>& result) {
-  Pipeline last = open(root, PieceOrder::Kept);
+  return finish(open(root, PieceOrder::Kept), root, result);
+}
+
+std::vector<Pipeline> Compiler::finish(Pipeline last, const PlanNode& root,
+                                       const Profiled<Sink>& result) {
   last.add({make_splitter(context_), &profile_.add("split", root)});
   last.sink = result;
   add(std::move(last));
@@ -52,6 +56,7 @@ Pipeline Compiler::run_through(Pipeline rows, const Blocking& blocking, Operator
 }
 
 std::shared_ptr<CutOff> Compiler::publish(std::optional<CutOffId> id, Ordering ordering) {
+  if (id && shared_cut_offs_.contains(*id)) return shared_cut_offs_[*id];
   auto cut_off = std::make_shared<CutOff>(std::move(ordering));
   if (id) cut_offs_[*id] = cut_off;
   return cut_off;

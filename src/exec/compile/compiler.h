@@ -9,6 +9,7 @@
 #include "columns/cut_off.h"
 #include "exec/pipeline.h"
 #include "exec/query_context.h"
+#include "exec/stage_links.h"
 #include "plan/plan.h"
 
 namespace riffle {
@@ -25,10 +26,17 @@ enum class PieceOrder : uint8_t { Kept, Free };
 class Compiler {
  public:
   Compiler(QueryContext& context, Profile& profile) : context_(context), profile_(profile) {}
+  /// For the plan of one task.
+  Compiler(QueryContext& context, Profile& profile, StageLinks& links);
 
   /// The pipelines that run an optimized plan. The last sends its rows to `result`. The plan must
   /// outlive them. Adds their operators to the profile.
   std::vector<Pipeline> compile(const PlanNode& root, const Profiled<Sink>& result);
+  /// The same for `rows`, which are those of `root` and were made elsewhere.
+  std::vector<Pipeline> compile(std::shared_ptr<BatchStream> rows, const PlanNode& root,
+                                const Profiled<Sink>& result);
+  /// The pipelines of a task whose `root` is an Exchange. `sender` gets the rows of its input.
+  std::vector<Pipeline> compile_stage(const PlanNode& root, const Profiled<Sink>& sender);
 
  private:
   struct BuiltFilter {
@@ -40,6 +48,8 @@ class Compiler {
   /// Adds the pipeline that ends in `sink`, after all that feed it, and returns its index.
   size_t run_into(const PlanNode& node, Profiled<Sink> sink, PieceOrder order);
   size_t add(Pipeline pipeline);
+  /// Ends the query's last pipeline, and gives them all.
+  std::vector<Pipeline> finish(Pipeline last, const PlanNode& root, const Profiled<Sink>& result);
 
   /// The rows of a node in their order, and the pipeline that makes them.
   struct Stream {
@@ -52,7 +62,8 @@ class Compiler {
   /// Ends `rows` in an operator, and goes on with its output.
   Pipeline run_through(Pipeline rows, const Blocking& blocking, OperatorProfile& profile);
 
-  /// A new cut-off. The scans that are opened from now on find it by `id`, if there is one.
+  /// A cut-off, which is new unless tasks share it. The scans that are opened from now on find it
+  /// by `id`, if there is one.
   std::shared_ptr<CutOff> publish(std::optional<CutOffId> id, Ordering ordering);
 
   /// A pipeline that gives the node's output, and has no sink yet.
@@ -87,7 +98,9 @@ class Compiler {
   QueryContext& context_;
   Profile& profile_;
   std::vector<Pipeline> pipelines_;
-  std::map<CutOffId, std::shared_ptr<CutOff>> cut_offs_;
+  StageLinks* links_ = nullptr;
+  CutOffs shared_cut_offs_;
+  CutOffs cut_offs_;
   std::map<CutOffId, std::shared_ptr<GroupCutOffs>> group_cut_offs_;
   /// Those of the joins whose left input is being opened.
   std::map<JoinFilterId, BuiltFilter> join_filters_;

@@ -6,19 +6,8 @@
 namespace riffle {
 
 std::vector<RowList> partition_rows(const uint64_t* hashes, size_t rows, int used_bits, int bits) {
-  const auto partition_of = [=](size_t row) {
-    return hashes[row] << used_bits >> 1 >> (63 - bits);
-  };
-  std::vector<uint32_t> counts(size_t{1} << bits);
-  for (size_t row = 0; row < rows; ++row) ++counts[partition_of(row)];
-  std::vector<RowList> partitions;
-  std::vector<uint32_t*> next;
-  next.reserve(counts.size());
-  for (const uint32_t count : counts) {
-    next.push_back(partitions.emplace_back(count > 0 ? RowList(count) : RowList()).data());
-  }
-  for (size_t row = 0; row < rows; ++row) *next[partition_of(row)]++ = static_cast<uint32_t>(row);
-  return partitions;
+  return group_rows(rows, size_t{1} << bits,
+                    [=](size_t row) { return hashes[row] << used_bits >> 1 >> (63 - bits); });
 }
 
 void BatchStore::add(Batch batch) {

@@ -9,6 +9,21 @@
 
 namespace riffle {
 
+/// The rows of each of `count` partitions, ascending.
+template <class PartitionOf>
+std::vector<RowList> group_rows(size_t rows, size_t count, const PartitionOf& partition_of) {
+  std::vector<uint32_t> counts(count);
+  for (size_t row = 0; row < rows; ++row) ++counts[partition_of(row)];
+  std::vector<RowList> partitions;
+  std::vector<uint32_t*> next;
+  next.reserve(counts.size());
+  for (const uint32_t size : counts) {
+    next.push_back(partitions.emplace_back(size > 0 ? RowList(size) : RowList()).data());
+  }
+  for (size_t row = 0; row < rows; ++row) *next[partition_of(row)]++ = static_cast<uint32_t>(row);
+  return partitions;
+}
+
 /// The rows of each of 2^`bits` partitions, chosen by the bits of their hashes that follow the
 /// highest `used_bits`. Hash tables index by the lowest bits, so the two never meet.
 std::vector<RowList> partition_rows(const uint64_t* hashes, size_t rows, int used_bits, int bits);

@@ -7,20 +7,24 @@ namespace riffle {
 namespace {
 
 /// The bytes of rows [begin, end) with every string and list spelt out.
-size_t written_bytes(const Column& column, size_t begin, size_t end) {
+size_t column_bytes(const Column& column, size_t begin, size_t end) {
   const Type& type = column.type();
   const Column& base = column.base();
   size_t bytes = (end - begin) * type.width();
   if (type.is_string()) {
     const auto* cells = base.cells<StringRef>();
-    for (size_t row = begin; row < end; ++row) bytes += cells[column.base_row(row)].size();
+    const uint8_t* valid = base.validity();
+    for (size_t row = begin; row < end; ++row) {
+      const size_t at = column.base_row(row);
+      if (valid == nullptr || valid[at] != 0) bytes += cells[at].size();
+    }
   } else if (type.is_nested()) {
     for (size_t row = begin; row < end; ++row) {
       if (column.is_null(row)) continue;
       const auto at = static_cast<uint32_t>(column.base_row(row));
       const ListRef parts = type.is_list() ? base.cells<ListRef>()[at] : ListRef{at, 1};
       for (const Column& child : base.children()) {
-        bytes += written_bytes(child, parts.offset, size_t{parts.offset} + parts.size);
+        bytes += column_bytes(child, parts.offset, size_t{parts.offset} + parts.size);
       }
     }
   }
@@ -44,8 +48,7 @@ class Splitter : public Transform {
     auto& [rest, next_rows] = lanes_[lane];
     size_t rows = std::min(next_rows, rest.rows);
     while (rows > 1) {
-      size_t bytes = 0;
-      for (const Column& column : rest.columns) bytes += written_bytes(column, 0, rows);
+      const size_t bytes = written_bytes(rest.slice(0, rows));
       if (bytes <= most_bytes_) break;
       rows = std::max<size_t>(1, rows / (1 + bytes / most_bytes_));
     }
@@ -66,6 +69,12 @@ class Splitter : public Transform {
 };
 
 }  // namespace
+
+size_t written_bytes(const Batch& batch) {
+  size_t bytes = 0;
+  for (const Column& column : batch.columns) bytes += column_bytes(column, 0, batch.rows);
+  return bytes;
+}
 
 std::shared_ptr<Transform> make_splitter(const QueryContext& context) {
   return std::make_shared<Splitter>(context);
