@@ -189,6 +189,8 @@ struct Aggregate {
   /// The input is ordered by as many of the first keys, in these directions. Groups then leave in
   /// that order, as soon as they are complete.
   std::vector<Direction> ordered;
+  /// Whether it sees only some rows of each group, and another aggregate combines the results.
+  bool is_partial = false;
 };
 
 enum class JoinKind : uint8_t {

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "stages/messages.h"
+#include "exec/pipeline.h"
+
+namespace riffle {
+
+/// Passes the rows of stage 0 to the query's reader, through any restarts of that stage. Safe to
+/// share among threads.
+class ResultRelay {
+ public:
+  /// Wakes `coordinator` when its source is lost, and when its reader has gone.
+  ResultRelay(bool is_open, Waker& coordinator) : coordinator_(coordinator), is_open_(is_open) {}
+
+  /// The one reader. It must not outlive the relay.
+  std::shared_ptr<BatchStream> reader();
+
+  /// Rows are held back until this is called.
+  void open();
+  /// Goes on from `source`, after as many rows as have been passed. Null stands for no rows.
+  void connect(std::shared_ptr<BatchStream> source);
+  /// Drops the source, and returns how many rows have been passed.
+  uint64_t disconnect();
+  /// Has the reader look at the query's stop signal.
+  void interrupt();
+
+  bool is_abandoned() const;
+  /// The failure of the source, once.
+  std::optional<LostOutput> take_loss();
+
+ private:
+  class Reader;
+
+  std::variant<Batch, Blocked, Exhausted> take(Waker& waker);
+  void abandon();
+
+  Waker& coordinator_;
+  mutable std::mutex mutex_;
+  bool is_open_;
+  bool is_empty_ = false;
+  bool is_abandoned_ = false;
+  std::shared_ptr<BatchStream> source_;
+  std::optional<LostOutput> loss_;
+  uint64_t passed_rows_ = 0;
+  uint64_t rows_to_skip_ = 0;
+  WaitList waiting_;
+};
+
+}  // namespace riffle
