@@ -30,25 +30,37 @@ void Query::check_stop() {
   context_.stop.check();
 }
 
-void Query::start(Plan plan) {
+std::optional<StagesReport> Query::stages_report() const {
+  return coordinator_ ? std::optional(coordinator_->report()) : std::nullopt;
+}
+
+std::vector<Pipeline> Query::compile(Planned planned, std::optional<Coordinator>& coordinator,
+                                     Profile& profile, const Profiled<Sink>& sink) {
+  Compiler compiler(context_, profile);
+  if (!planned.stages) return compiler.compile(*planned.plan, sink);
+  coordinator.emplace(std::move(*planned.stages), context_);
+  return compiler.compile(coordinator->rows(), *planned.plan, sink);
+}
+
+void Query::start(Planned planned) {
   check_stop();
-  plan_ = std::move(plan);
+  plan_ = planned.plan;
   Schema fields;
   for (const PlanColumn& column : plan_->output) fields.push_back({column.name, column.type});
   schema_ = to_arrow(fields, context_.settings.time_zone);
   const Profiled<Sink> result = open_result();
-  execution_.emplace(Compiler(context_, profile_).compile(*plan_, result), context_, profile_,
+  execution_.emplace(compile(std::move(planned), coordinator_, profile_, result), context_, profile_,
                      *pool_, static_cast<Waker&>(*this));
 }
 
-uint64_t Query::copy(Plan plan, const CopySpec& spec) {
+uint64_t Query::copy(Planned planned, const CopySpec& spec) {
   check_stop();
-  plan_ = std::move(plan);
+  plan_ = planned.plan;
   const std::unique_ptr<Destination> destination = Destination::open(spec);
   const Profiled<Sink> result = open_result();
   OperatorProfile& profile = profile_.add("copy", *plan_);
   const auto rows = std::make_shared<Handoff>(context_);
-  std::vector<Pipeline> pipelines = Compiler(context_, profile_).compile(*plan_, {rows, &profile});
+  std::vector<Pipeline> pipelines = compile(std::move(planned), coordinator_, profile_, {rows, &profile});
   pipelines.push_back(
       Pipeline::from({make_copy_source(spec, *destination, rows, context_, profile), &profile},
                      {pipelines.size() - 1}));
@@ -62,12 +74,15 @@ uint64_t Query::copy(Plan plan, const CopySpec& spec) {
   return profile.rows_out;
 }
 
-std::vector<Batch> Query::collect(const Plan& plan) {
+std::vector<Batch> Query::collect(Planned planned) {
+  const Plan plan = planned.plan;
   Profile profile;
+  std::optional<Coordinator> coordinator;
   const auto queue = std::make_shared<Handoff>(context_);
   const Profiled<Sink> sink{queue, &profile.add("table in memory", *plan)};
-  const Execution execution(Compiler(context_, profile).compile(*plan, sink), context_, profile,
-                            *pool_, static_cast<Waker&>(*this));
+  const Execution execution(compile(std::move(planned), coordinator, profile, sink), context_,
+                            profile, *pool_, static_cast<Waker&>(*this));
+  if (coordinator) coordinator->open();
   std::vector<Batch> rows;
   while (true) {
     auto taken = queue->take(*this);
@@ -87,6 +102,7 @@ Profiled<Sink> Query::open_result() {
 }
 
 std::shared_ptr<arrow::RecordBatch> Query::next() {
+  if (coordinator_) coordinator_->open();
   while (execution_ && !is_consumed_) {
     try {
       ask_watcher();
@@ -145,6 +161,7 @@ void Query::ask_watcher() {
 }
 
 double Query::progress() const {
+  if (coordinator_) return coordinator_->progress();
   double sum = 0;
   int steps = 0;
   for (const OperatorProfile& op : profile_.operators) {
@@ -162,6 +179,7 @@ void Query::end() {
     execution_->stop();
     queue_->clear();
   }
+  if (coordinator_) coordinator_->finish();
   context_.spill.close();
   int64_t running = -1;
   ended_micros_.compare_exchange_strong(running, context_.stop.elapsed_micros());

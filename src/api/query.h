@@ -10,10 +10,17 @@
 #include "exec/execution.h"
 #include "plan/plan.h"
 #include "riffle/connection.h"
+#include "stages/coordinator/coordinator.h"
 
 namespace riffle {
 
 struct CopySpec;
+
+/// An optimized plan, and its stages if it is to run in any.
+struct Planned {
+  Plan plan;
+  std::optional<StagedJob> stages;
+};
 
 /// One statement's run, from before it is bound until its result is dropped.
 class Query : private Waker {
@@ -24,20 +31,22 @@ class Query : private Waker {
   QueryContext& context() { return context_; }
   const QueryContext& context() const { return context_; }
   const Profile& profile() const { return profile_; }
+  /// Nothing unless it runs in stages.
+  std::optional<StagesReport> stages_report() const;
   const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
 
   /// Throws once the query should stop. On the thread that made it, this also asks the watcher.
   void check_stop();
 
-  /// Starts an optimized plan. A query that is never started has no columns and no rows.
-  void start(Plan plan);
+  /// A query that is never started has no columns and no rows.
+  void start(Planned planned);
 
   /// Instead of start(): runs the plan to its end, into files. Returns how many rows it wrote.
-  uint64_t copy(Plan plan, const CopySpec& spec);
+  uint64_t copy(Planned planned, const CopySpec& spec);
 
-  /// Before or instead of start(): runs an optimized plan to its end. The rows count against the
+  /// Before or instead of start(): runs a plan to its end. The rows count against the
   /// budget for as long as they are kept.
-  std::vector<Batch> collect(const Plan& plan);
+  std::vector<Batch> collect(Planned planned);
 
   /// As Result::next and Result::close.
   std::shared_ptr<arrow::RecordBatch> next();
@@ -47,6 +56,9 @@ class Query : private Waker {
   int64_t elapsed_micros() const;
 
  private:
+  /// The pipelines that put the rows into `sink`. If the plan has stages, this starts them.
+  std::vector<Pipeline> compile(Planned planned, std::optional<Coordinator>& coordinator,
+                                Profile& profile, const Profiled<Sink>& sink);
   /// Makes the queue that next() reads.
   Profiled<Sink> open_result();
   void wake() override;
@@ -72,6 +84,7 @@ class Query : private Waker {
   std::condition_variable woken_;
   bool is_woken_ = false;
 
+  std::optional<Coordinator> coordinator_;
   /// Last, so that its tasks end before anything that they use is destroyed.
   std::optional<Execution> execution_;
 };

@@ -4,83 +4,135 @@
 
 #include "base/byte_size.h"
 #include "plan/explain.h"
+#include "stages/task_report.h"
 
 namespace riffle {
 namespace {
 
 using Json = nlohmann::ordered_json;
+using Lines = std::vector<std::string>;
 
 double millis(uint64_t micros) { return static_cast<double>(micros) / 1000; }
 
-Json operator_json(const OperatorProfile& op) {
+/// The work of the query's stages and of its own pipelines. Without stages, those are stage 0.
+StagesReport work_of(const Query& query) {
+  StagesReport work = query.stages_report().value_or(
+      StagesReport{.stages = {{.id = 0, .planned_tasks = 1, .tasks = 1}}});
+  std::vector<StagesReport::Operator> own;
+  for (const OperatorProfile& op : query.profile().operators) {
+    own.push_back({.work = report_of(op), .node = op.node});
+  }
+  work.operators.insert(work.operators.begin(), own.begin(), own.end());
+  work.count(counters_of(query.context(), query.profile()));
+  work.totals.peak_memory_bytes += query.context().memory->peak();
+  return work;
+}
+
+Json operator_json(const OperatorReport& op, StageId stage) {
   Json json = {{"type", op.type},
-               {"stage", 0},
-               {"rows_in", op.rows_in.load()},
-               {"rows_out", op.rows_out.load()},
+               {"stage", stage},
+               {"rows_in", op.rows_in},
+               {"rows_out", op.rows_out},
                {"time_ms", millis(op.micros)}};
   if (!op.table.empty()) {
     json["table"] = op.table;
     json["columns"] = op.columns;
   }
-  if (op.type == "hash_join") json["probe_rows"] = op.probe_rows.load();
-  for (const auto& [name, value] : op.details.entries()) {
+  if (op.type == "hash_join") json["probe_rows"] = op.probe_rows;
+  for (const auto& [name, value] : op.details) {
     std::visit([&](const auto& plain) { json[name] = plain; }, value);
   }
   return json;
 }
 
+Json adaptations_json(const StagesReport& work) {
+  Json all = Json::array();
+  for (const Adaptation& change : work.adaptations) {
+    if (!change.objection.empty()) continue;
+    all.push_back({{"rule", change.rule}, {"stage", change.stage}, {"reason", change.reason}});
+  }
+  // Tasks whose share of a build side is empty are no reason to say that the plan changed.
+  for (const auto& [op, stage, node] : work.operators) {
+    if (op.skipped_probe && op.rows_in == op.probe_rows && op.probe_rows == 0) {
+      all.push_back({{"rule", "skip_empty_build"}, {"stage", stage}});
+    }
+  }
+  return all;
+}
+
+Lines remarks_on(const PlanNode& node, const StagesReport& work) {
+  Lines remarks;
+  for (const auto& [op, stage, measured] : work.operators) {
+    if (measured != &node || op.type == "result" || op.type == "split") continue;
+    remarks.push_back(text("{}: {} rows in, {} out, {:.1f} ms", op.type, op.rows_in, op.rows_out,
+                           millis(op.micros)));
+    for (const auto& [name, value] : op.details) {
+      const auto show = [&](const auto& plain) { return text("{}: {}", name, plain); };
+      remarks.push_back(std::visit(show, value));
+    }
+    if (op.skipped_probe) remarks.emplace_back("skip_empty_build: the left input was not run");
+  }
+  return remarks;
+}
+
+/// The first plan and the changes to it, if there were any.
+Lines history_of(const StagesReport& work) {
+  if (work.adaptations.empty()) return {};
+  Lines lines = explain(work.first_plan);
+  lines.insert(lines.begin(), "first plan:");
+  lines.emplace_back("changes:");
+  for (const auto& [rule, stage, reason, objection] : work.adaptations) {
+    lines.push_back(text("  {}, stage {}: {}{}", rule, stage, reason,
+                         objection.empty() ? "" : "; rejected, since " + objection));
+  }
+  lines.emplace_back("final plan:");
+  return lines;
+}
+
 }  // namespace
 
 std::string profile_json(const Query& query) {
-  const Counters& counters = query.context().counters;
-  const Profile& profile = query.profile();
+  const StagesReport work = work_of(query);
+  const TaskReport& totals = work.totals;
   Json operators = Json::array();
-  Json adaptations = Json::array();
-  for (const OperatorProfile& op : profile.operators) {
-    operators.push_back(operator_json(op));
-    if (op.skipped_probe) adaptations.push_back({{"rule", "skip_empty_build"}, {"stage", 0}});
+  for (const auto& [op, stage, node] : work.operators) operators.push_back(operator_json(op, stage));
+  Json stages = Json::array();
+  for (const auto& [id, planned_tasks, tasks, retries] : work.stages) {
+    stages.push_back(
+        {{"id", id}, {"planned_tasks", planned_tasks}, {"tasks", tasks}, {"retries", retries}});
   }
-  const auto waits = [&](Wait reason) { return profile.waits[static_cast<size_t>(reason)].load(); };
-  const Json stage = {{"id", 0}, {"planned_tasks", 1}, {"tasks", 1}, {"retries", 0}};
+  const auto waits = [&](Wait reason) { return totals.waits[static_cast<size_t>(reason)]; };
   const Json json = {{"elapsed_ms", millis(static_cast<uint64_t>(query.elapsed_micros()))},
-                     {"bytes_read", counters.bytes_read.load()},
-                     {"bytes_decompressed", counters.bytes_decompressed.load()},
-                     {"pages_read", counters.pages_read.load()},
-                     {"peak_memory_bytes", query.context().memory->peak()},
-                     {"spilled_bytes", counters.spilled_bytes.load()},
-                     {"exchanged_rows", 0},
+                     {"bytes_read", totals.bytes_read},
+                     {"bytes_decompressed", totals.bytes_decompressed},
+                     {"pages_read", totals.pages_read},
+                     {"peak_memory_bytes", totals.peak_memory_bytes},
+                     {"spilled_bytes", totals.spilled_bytes},
+                     {"exchanged_rows", work.exchanged_rows},
                      {"waits",
                       {{"input", waits(Wait::Input)},
                        {"sibling", waits(Wait::Sibling)},
                        {"consumer", waits(Wait::Consumer)}}},
                      {"operators", operators},
-                     {"stages", Json::array({stage})},
-                     {"adaptations", adaptations}};
+                     {"stages", stages},
+                     {"adaptations", adaptations_json(work)}};
   // Names come from files, which need not hold valid UTF-8.
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-std::vector<std::string> explain_run(const Plan& plan, const Query& query) {
-  std::vector<std::string> lines = explain(plan, [&](const PlanNode& node) {
-    std::vector<std::string> remarks;
-    for (const OperatorProfile& op : query.profile().operators) {
-      if (op.node != &node || op.type == "result" || op.type == "split") continue;
-      remarks.push_back(text("{}: {} rows in, {} out, {:.1f} ms", op.type, op.rows_in.load(),
-                             op.rows_out.load(), millis(op.micros)));
-      for (const auto& [name, value] : op.details.entries()) {
-        const auto show = [&](const auto& plain) { return text("{}: {}", name, plain); };
-        remarks.push_back(std::visit(show, value));
-      }
-      if (op.skipped_probe) remarks.emplace_back("skip_empty_build: the left input was not run");
-    }
-    return remarks;
-  });
-  const Counters& counters = query.context().counters;
+Lines explain_run(const Plan& plan, const Query& query) {
+  const StagesReport work = work_of(query);
+  const TaskReport& totals = work.totals;
+  Lines lines = history_of(work);
+  const auto remarks = [&](const PlanNode& node) { return remarks_on(node, work); };
+  std::ranges::move(explain(work.final_plan ? work.final_plan : plan, remarks),
+                    std::back_inserter(lines));
   lines.push_back(
-      text("{:.1f} ms; read {}; decompressed {} in {} pages; spilled {}; peak memory {}",
-           millis(static_cast<uint64_t>(query.elapsed_micros())), format_bytes(counters.bytes_read),
-           format_bytes(counters.bytes_decompressed), counters.pages_read.load(),
-           format_bytes(counters.spilled_bytes), format_bytes(query.context().memory->peak())));
+      text("{:.1f} ms; read {}; decompressed {} in {} pages; spilled {}; peak memory {}{}",
+           millis(static_cast<uint64_t>(query.elapsed_micros())), format_bytes(totals.bytes_read),
+           format_bytes(totals.bytes_decompressed), totals.pages_read,
+           format_bytes(totals.spilled_bytes), format_bytes(totals.peak_memory_bytes),
+           work.final_plan ? text("; exchanged {} rows", work.exchanged_rows) : ""));
   return lines;
 }
 

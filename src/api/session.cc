@@ -1,5 +1,6 @@
 #include "api/session.h"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -9,7 +10,8 @@
 #include "columns/builder.h"
 #include "expr/cast.h"
 #include "plan/explain.h"
-#include "plan/optimizer.h"
+#include "stages/coordinator/repeatable.h"
+#include "stages/planning/stage_planner.h"
 
 namespace riffle {
 namespace {
@@ -17,6 +19,12 @@ namespace {
 int64_t wall_clock_micros() {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   return std::chrono::duration_cast<std::chrono::microseconds>(now).count();
+}
+
+/// Whether a plan has more than the single rows that stand for constants.
+bool reads_rows(const PlanNode& node) {
+  if (const auto* scan = node.as<Scan>()) return scan->table->rows() > 1;
+  return std::ranges::any_of(node.inputs, [](const Plan& input) { return reads_rows(*input); });
 }
 
 /// Runs `body`, and points any error at `span`.
@@ -31,10 +39,13 @@ auto placed_at(SourceSpan span, const Body& body) {
 
 }  // namespace
 
-Session::Session()
-    : budget_(std::make_shared<MemoryBudget>(settings_.memory_limit)),
-      pool_(std::make_shared<ThreadPool>(settings_.threads)) {
-  catalog_.fit_in(budget_);
+Session::Session(std::shared_ptr<WorkerPool> workers)
+    : catalog_(std::make_shared<Catalog>()),
+      budget_(std::make_shared<MemoryBudget>(settings_.memory_limit)),
+      pool_(std::make_shared<ThreadPool>(settings_.threads)),
+      remote_(std::move(workers)),
+      local_(std::make_shared<Worker>(pool_, catalog_, remote_)) {
+  catalog_->fit_in(budget_);
 }
 
 void Session::set(const std::string& name, const std::optional<std::string>& value) {
@@ -48,8 +59,25 @@ void Session::set(const std::string& name, const std::optional<std::string>& val
   check_time_zone(changed.time_zone);
   settings_ = std::move(changed);
   budget_->set_limit(settings_.memory_limit);
-  catalog_.fit_in(budget_);
+  catalog_->fit_in(budget_);
   pool_->resize(settings_.threads);
+}
+
+Planned Session::plan(const Plan& bound, const RuleContext& rules) {
+  const Settings& settings = rules.settings;
+  const Plan optimized = optimize(bound, rules);
+  if (!reads_rows(*optimized)) return {.plan = optimized};
+  uint64_t tasks = settings.stage_parallelism.value_or(remote_ ? remote_->workers().size() : 1);
+  if (!settings.use_multistage_engine) tasks = 1;
+  if (tasks == 1 && !remote_) return {.plan = optimized};
+  return {.plan = optimized,
+          .stages = StagedJob{
+              .plan = plan_stages(optimized, static_cast<uint32_t>(tasks), remote_ != nullptr, rules),
+              .rules = settings.adaptive_execution ? adaptive_rules() : std::vector<AdaptiveRule>(),
+              .exprs = rules.exprs,
+              .has_fixed_order = has_fixed_order(*optimized),
+              .local = local_,
+              .remote = remote_}};
 }
 
 Result::Impl Session::run(const ast::Statement& statement, std::span<const Value> parameters,
@@ -63,10 +91,10 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
   ColumnIds ids;
   RuleContext rules{
       .settings = context.settings, .ids = ids, .counters = context.counters, .exprs = exprs};
-  const auto optimized = [&](const Plan& plan) { return optimize(plan, rules); };
-  const auto collect = [&](const Plan& plan) { return query->collect(optimized(plan)); };
+  const auto planned = [&](const Plan& bound) { return plan(bound, rules); };
+  const auto collect = [&](const Plan& bound) { return query->collect(planned(bound)); };
   rules.run = collect;
-  const BoundStatement bound = bind(statement, {.catalog = catalog_,
+  const BoundStatement bound = bind(statement, {.catalog = *catalog_,
                                                 .listing = listing,
                                                 .exprs = exprs,
                                                 .parameters = parameters,
@@ -74,23 +102,24 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
                                                 .run = collect});
 
   const Overloaded rows_of{[&](const BoundQuery& select) {
-                             query->start(optimized(select.plan));
+                             query->start(planned(select.plan));
                              return query;
                            },
                            [&](const BoundExplain& explained) {
-                             const Plan plan = optimized(explained.plan);
+                             const Planned chosen = planned(explained.plan);
+                             const Plan plan = chosen.stages ? chosen.stages->plan : chosen.plan;
                              if (!explained.analyze) return show({"plan"}, {explain(plan)});
-                             query->start(plan);
+                             query->start(chosen);
                              while (query->next()) {
                              }
                              return show({"plan"}, {explain_run(plan, *query)});
                            },
                            [&](const BoundCopy& copy) {
-                             return show_count(query->copy(optimized(copy.plan), copy.spec));
+                             return show_count(query->copy(planned(copy.plan), copy.spec));
                            },
                            [&](const BoundCreate& create) {
                              if (const auto* view = std::get_if<View>(&create.definition)) {
-                               catalog_.create_view(create.name, *view, create.if_exists);
+                               catalog_->create_view(create.name, *view, create.if_exists);
                              }
                              const auto* plan = std::get_if<Plan>(&create.definition);
                              if (plan == nullptr) return query;
@@ -118,13 +147,13 @@ uint64_t Session::create_table(const BoundCreate& statement, std::vector<Batch> 
   for (const PlanColumn& column : std::get<Plan>(statement.definition)->output) {
     schema.push_back({column.name, column.type});
   }
-  catalog_.create_table(statement.name, std::move(schema), std::move(rows), statement.if_exists);
+  catalog_->create_table(statement.name, std::move(schema), std::move(rows), statement.if_exists);
   return count;
 }
 
 void Session::drop(const BoundDrop& statement) {
-  if (catalog_.drop(statement.name, statement.kind) || statement.may_be_missing) return;
-  const std::string suggestion = did_you_mean(statement.name, catalog_.table_names());
+  if (catalog_->drop(statement.name, statement.kind) || statement.may_be_missing) return;
+  const std::string suggestion = did_you_mean(statement.name, catalog_->table_names());
   throw user_error("no table or view \"{}\"{}", statement.name,
                    suggestion.empty() ? "; add IF EXISTS to allow that" : suggestion);
 }
@@ -157,7 +186,7 @@ std::shared_ptr<Query> Session::show_rows(Schema schema, const Batch& batch) {
   auto query = std::make_shared<Query>(
       defaults, std::make_shared<MemoryBudget>(defaults.memory_limit), pool_, Watcher());
   ColumnIds ids;
-  query->start(make_scan(snapshot_of_rows("text", std::move(schema), {batch}), ids));
+  query->start({.plan = make_scan(snapshot_of_rows("text", std::move(schema), {batch}), ids)});
   return query;
 }
 

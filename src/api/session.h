@@ -8,15 +8,18 @@
 #include "api/result_impl.h"
 #include "catalog/catalog.h"
 #include "plan/binder.h"
+#include "plan/optimizer.h"
+#include "stages/worker.h"
 
 namespace riffle {
 
 /// What a connection holds, and how it runs one statement. Safe to share among threads.
 class Session {
  public:
-  Session();
+  /// Queries run on `workers`, if there are any.
+  explicit Session(std::shared_ptr<WorkerPool> workers = nullptr);
 
-  Catalog& catalog() { return catalog_; }
+  Catalog& catalog() { return *catalog_; }
 
   /// With no value, restores the default.
   void set(const std::string& name, const std::optional<std::string>& value);
@@ -25,6 +28,8 @@ class Session {
                    const Watcher& watcher);
 
  private:
+  /// Optimizes a bound plan, and cuts it into stages if the settings ask for that.
+  Planned plan(const Plan& bound, const RuleContext& rules);
   /// Returns how many rows the table has.
   uint64_t create_table(const BoundCreate& statement, std::vector<Batch> rows);
   void drop(const BoundDrop& statement);
@@ -39,10 +44,12 @@ class Session {
 
   std::mutex mutex_;
   Settings settings_;
-  Catalog catalog_;
   /// Results share these, since they may outlive the connection.
+  std::shared_ptr<Catalog> catalog_;
   std::shared_ptr<MemoryBudget> budget_;
   std::shared_ptr<ThreadPool> pool_;
+  std::shared_ptr<WorkerPool> remote_;
+  std::shared_ptr<Worker> local_;
 };
 
 }  // namespace riffle
