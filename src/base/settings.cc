@@ -20,14 +20,17 @@ enum class Unit : uint8_t { Count, Bytes };
 struct Definition {
   std::string_view name;
   std::variant<bool Settings::*, uint64_t Settings::*, std::optional<uint64_t> Settings::*,
-               std::string Settings::*>
+               std::string Settings::*, ExchangeMode Settings::*>
       field;
   std::string_view description;
   Unit unit = Unit::Count;
   uint64_t lowest = 0;
   uint64_t highest = uint64_t{1} << 62;
   std::string_view alias;
+  std::string_view shown_if_unset = "none";
 };
+
+constexpr std::array<std::string_view, 3> exchange_modes = {"auto", "streaming", "materialized"};
 
 const auto definitions = std::to_array<Definition>({
     {.name = "threads",
@@ -90,6 +93,40 @@ const auto definitions = std::to_array<Definition>({
      .field = &Settings::back_pressure_throttle_time_upper_bound,
      .description = "The milliseconds that it may pause a scan, over all rounds; 300 by default",
      .highest = uint64_t{1} << 40},
+    {.name = "stage_parallelism",
+     .field = &Settings::stage_parallelism,
+     .description = "The tasks planned for each stage; by default the number of workers, or 1 if there are none",
+     .lowest = 1,
+     .highest = 1024,
+     .shown_if_unset = "1"},
+    {.name = "use_multistage_engine",
+     .field = &Settings::use_multistage_engine,
+     .description = "Let a query run in several stages; true by default"},
+    {.name = "streaming_sorted_mailbox_receive",
+     .field = &Settings::streaming_sorted_mailbox_receive,
+     .description = "Merge the sorted rows of an exchange's senders, rather than sort them again; true by default"},
+    {.name = "streaming_sorted_mailbox_receive_block_size",
+     .field = &Settings::streaming_sorted_mailbox_receive_block_size,
+     .description = "The most rows in one block of that merge; 10000 by default",
+     .lowest = 1,
+     .highest = uint64_t{1} << 24},
+    {.name = "exchange_mode",
+     .field = &Settings::exchange_mode,
+     .description = "How every exchange but the last passes its rows: auto (the default), streaming or materialized"},
+    {.name = "broadcast_threshold_bytes",
+     .field = &Settings::broadcast_threshold_bytes,
+     .description = "The largest side of a join that is broadcast, where 0 always shuffles; 10MiB by default",
+     .unit = Unit::Bytes},
+    {.name = "adaptive_execution",
+     .field = &Settings::adaptive_execution,
+     .description = "Replan the stages that have not started from the sizes of those that have finished; true by default"},
+    {.name = "aqe_target_partition_bytes",
+     .field = &Settings::aqe_target_partition_bytes,
+     .description = "The size up to which one task takes several partitions, where 0 never combines them; 64MiB by default",
+     .unit = Unit::Bytes},
+    {.name = "force_short_queues",
+     .field = &Settings::force_short_queues,
+     .description = "For testing: each queue of an exchange holds a single block; false by default"},
     {.name = "force_spill",
      .field = &Settings::force_spill,
      .description = "For testing: spill as if memory were always short; false by default"},
@@ -120,6 +157,12 @@ bool parse_flag(const Definition& definition, std::string_view value) {
   throw user_error("{} must be true or false, not '{}'", definition.name, value);
 }
 
+ExchangeMode parse_mode(const Definition& definition, std::string_view value) {
+  const auto* found = std::ranges::find(exchange_modes, fold_case(value));
+  if (found != exchange_modes.end()) return static_cast<ExchangeMode>(found - exchange_modes.begin());
+  throw user_error("{} must be auto, streaming or materialized, not '{}'", definition.name, value);
+}
+
 uint64_t parse_number(const Definition& definition, std::string_view value) {
   if (definition.unit == Unit::Bytes) {
     const std::optional<size_t> bytes = parse_bytes(value);
@@ -139,12 +182,15 @@ uint64_t parse_number(const Definition& definition, std::string_view value) {
 
 SettingInfo describe(const Settings& settings, const Definition& definition) {
   const auto number = [&](std::optional<uint64_t> value) -> std::string {
-    if (!value) return "none";
+    if (!value) return std::string(definition.shown_if_unset);
     return definition.unit == Unit::Bytes ? format_bytes(*value) : std::to_string(*value);
   };
   const Overloaded show{
       [&](bool Settings::* field) -> std::string { return settings.*field ? "true" : "false"; },
       [&](std::string Settings::* field) { return settings.*field; },
+      [&](ExchangeMode Settings::* field) {
+        return std::string(exchange_modes[static_cast<size_t>(settings.*field)]);
+      },
       [&](auto field) { return number(settings.*field); }};
   return {.name = std::string(definition.name),
           .value = std::visit(show, definition.field),
@@ -164,6 +210,7 @@ void Settings::set(std::string_view name, std::string_view value) {
       [&](bool Settings::* field) { this->*field = parse_flag(definition, value); },
       [&](uint64_t Settings::* field) { this->*field = parse_number(definition, value); },
       [&](std::string Settings::* field) { this->*field = value; },
+      [&](ExchangeMode Settings::* field) { this->*field = parse_mode(definition, value); },
       [&](std::optional<uint64_t> Settings::* field) {
         const bool is_none = same_name(value, "none") || same_name(value, "null");
         this->*field = is_none ? std::nullopt : std::optional(parse_number(definition, value));

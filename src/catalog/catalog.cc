@@ -10,6 +10,7 @@
 #include "catalog/footer_cache.h"
 #include "storage/listing.h"
 #include "storage/memory_file.h"
+#include "storage/shared_file.h"
 
 namespace riffle {
 namespace {
@@ -35,17 +36,12 @@ void check_kind(const Table& table, ObjectKind kind) {
                    table.view ? "view" : "table", table.view ? "VIEW" : "TABLE");
 }
 
-Files open_files(const std::vector<std::string>& paths, FooterCache& footers,
-                 const ListingContext& context) {
-  std::vector<FileVersion> versions;
-  for (const std::string& path : paths) {
-    context.check_stop();
-    std::ranges::move(list_files(path), std::back_inserter(versions));
-  }
-  Files files(versions.size());
+/// Adds to `files` those of `versions` for which it has null.
+Files open_missing(Files files, std::vector<FileVersion> versions, FooterCache& footers,
+                   const ListingContext& context) {
   std::vector<size_t> missing;
   for (size_t index = 0; index < versions.size(); ++index) {
-    files[index] = footers.find(versions[index]);
+    if (!files[index]) files[index] = footers.find(versions[index]);
     if (!files[index]) missing.push_back(index);
   }
   context.pool.for_each(missing.size(), [&](size_t task) {
@@ -56,6 +52,17 @@ Files open_files(const std::vector<std::string>& paths, FooterCache& footers,
     footers.insert(std::move(file));
   });
   return files;
+}
+
+Files open_files(const std::vector<std::string>& paths, FooterCache& footers,
+                 const ListingContext& context) {
+  std::vector<FileVersion> versions;
+  for (const std::string& path : paths) {
+    context.check_stop();
+    std::ranges::move(list_files(path), std::back_inserter(versions));
+  }
+  Files files(versions.size());
+  return open_missing(std::move(files), std::move(versions), footers, context);
 }
 
 }  // namespace
@@ -167,6 +174,18 @@ std::shared_ptr<const Snapshot> Catalog::open_paths(const std::vector<std::strin
                                                     const ListingContext& context) {
   return std::make_shared<const Snapshot>(join(paths, ", "),
                                           open_files(paths, state_->footers, context), overrides);
+}
+
+Files Catalog::open_listed(std::span<const FileVersion> listed, const ListingContext& context) {
+  Files files;
+  std::vector<FileVersion> seen;
+  for (const FileVersion& version : listed) {
+    context.check_stop();
+    seen.push_back(version_here(version));
+    // The very version that was listed also notices a replacement of the same size and time.
+    files.push_back(state_->footers.find(version));
+  }
+  return open_missing(std::move(files), std::move(seen), state_->footers, context);
 }
 
 std::shared_ptr<const Snapshot> snapshot_of_rows(std::string name, Schema schema,

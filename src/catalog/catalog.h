@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,8 @@
 #include "syntax/objects.h"
 
 namespace riffle {
+
+struct FileVersion;
 
 /// What taking a snapshot needs from its query.
 struct ListingContext {
@@ -62,6 +65,10 @@ class Catalog {
   std::shared_ptr<const Snapshot> open_paths(const std::vector<std::string>& paths,
                                              const Schema& overrides,
                                              const ListingContext& context);
+
+  /// Opens Parquet files that were listed before, perhaps on another machine. See version_here.
+  std::vector<std::shared_ptr<const DataFile>> open_listed(std::span<const FileVersion> listed,
+                                                           const ListingContext& context);
 
  private:
   struct State;

@@ -1,5 +1,8 @@
 #include "catalog/snapshot.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/error.h"
 #include "base/names.h"
 #include "catalog/cast_column.h"
@@ -8,27 +11,54 @@
 
 namespace riffle {
 
+Snapshot::Columns::Columns(Schema fields) : schema(std::move(fields)) {
+  for (const Field& field : schema) names.add(field.name);
+}
+
 Snapshot::Snapshot(std::string name, std::vector<std::shared_ptr<const DataFile>> files,
                    const Schema& overrides)
     : name_(std::move(name)), files_(std::move(files)) {
   if (files_.empty()) throw user_error("a table needs at least one file");
-  schema_ = unite_schemas(files_, overrides);
-  for (const Field& field : schema_) names_.add(field.name);
-  uint64_t address = 0;
+  columns_ = std::make_shared<const Columns>(unite_schemas(files_, overrides));
   for (uint32_t file = 0; file < files_.size(); ++file) {
     const std::vector<uint64_t>& rows = files_[file]->group_rows();
     for (uint32_t index = 0; index < rows.size(); ++index) {
       if (rows[index] == 0) continue;
-      groups_.push_back(
-          {.file = file, .index = index, .first_address = address, .rows = rows[index]});
-      address += rows[index];
+      groups_.push_back({.file = file, .index = index, .first_address = rows_, .rows = rows[index]});
+      rows_ += rows[index];
     }
   }
 }
 
+Snapshot::Snapshot(std::string name, Schema schema,
+                   std::vector<std::shared_ptr<const DataFile>> files, std::vector<RowGroup> groups)
+    : name_(std::move(name)),
+      files_(std::move(files)),
+      columns_(std::make_shared<const Columns>(std::move(schema))),
+      groups_(std::move(groups)) {
+  for (const RowGroup& group : groups_) rows_ += group.rows;
+}
+
+std::shared_ptr<const Snapshot> Snapshot::part(std::span<const RowGroup> groups) const {
+  Snapshot part;
+  part.name_ = name_;
+  part.columns_ = columns_;
+  part.groups_.assign(groups.begin(), groups.end());
+  std::ranges::sort(part.groups_, {}, &RowGroup::first_address);
+  std::optional<uint32_t> latest_file;
+  for (RowGroup& group : part.groups_) {
+    if (std::exchange(latest_file, group.file) != group.file) {
+      part.files_.push_back(files_[group.file]);
+    }
+    group.file = static_cast<uint32_t>(part.files_.size() - 1);
+    part.rows_ += group.rows;
+  }
+  return std::make_shared<const Snapshot>(std::move(part));
+}
+
 const Type& Snapshot::type_of(const ColumnPath& path) const {
-  std::span<const Field> fields = schema_;
-  std::optional<size_t> position = names_.find(path.front());
+  std::span<const Field> fields = schema();
+  std::optional<size_t> position = columns_->names.find(path.front());
   for (size_t depth = 1; position && depth < path.size(); ++depth) {
     fields = fields[*position].type.fields();
     position = find_field(fields, path[depth]);

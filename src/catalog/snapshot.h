@@ -32,29 +32,44 @@ class Snapshot {
   Snapshot(std::string name, std::vector<std::shared_ptr<const DataFile>> files,
            const Schema& overrides = {});
 
+  /// Some `groups` of a table that was listed elsewhere, with the types that it has there.
+  Snapshot(std::string name, Schema schema, std::vector<std::shared_ptr<const DataFile>> files,
+           std::vector<RowGroup> groups);
+
   const std::string& name() const { return name_; }
-  const Schema& schema() const { return schema_; }
+  const Schema& schema() const { return columns_->schema; }
+  /// As RowGroup::file numbers them.
+  std::span<const std::shared_ptr<const DataFile>> files() const { return files_; }
   size_t file_count() const { return files_.size(); }
-  uint64_t rows() const {
-    return groups_.empty() ? 0 : groups_.back().first_address + groups_.back().rows;
-  }
-  /// In the order of their addresses.
+  uint64_t rows() const { return rows_; }
+  /// In the order of their addresses. Those of a part have gaps.
   std::span<const RowGroup> groups() const { return groups_; }
 
-  /// Only some of the row groups, which keep their addresses, and only their files.
+  /// Only some of the row groups, which keep their addresses, and only their files. `groups` are
+  /// this snapshot's, in any order, and there may be none.
   std::shared_ptr<const Snapshot> part(std::span<const RowGroup> groups) const;
 
-  /// `path` must be in the schema. The column must not outlive this snapshot.
+  // `path` must be in the schema.
+  const Type& type_of(const ColumnPath& path) const;
+  /// The column must not outlive this snapshot.
   TableColumn column(const ColumnPath& path) const;
 
  private:
-  const Type& type_of(const ColumnPath& path) const;
+  /// What a table shares with its parts.
+  struct Columns {
+    explicit Columns(Schema fields);
+
+    Schema schema;
+    NameIndex names;
+  };
+
+  Snapshot() = default;
 
   std::string name_;
   std::vector<std::shared_ptr<const DataFile>> files_;
-  Schema schema_;
-  NameIndex names_;
+  std::shared_ptr<const Columns> columns_;
   std::vector<RowGroup> groups_;
+  uint64_t rows_ = 0;
 };
 
 }  // namespace riffle

@@ -57,8 +57,9 @@ AggregateCall make_aggregate_call(std::string_view name, Exprs args, const ExprC
   if (found == aggregates_by_name().end()) {
     throw user_error("no aggregate \"{}\"{}", name, did_you_mean(name, aggregate_names()));
   }
-  Call call(found->second->about, std::move(args), context);
+  Call call(found->second->about, args, context);
   BoundAggregate function = found->second->bind(call);
+  function.origin = {.name = found->first, .args = std::move(args)};
   // So far the name is that of the constants that were absorbed.
   function.name = call.name() + (function.name.empty() ? "" : "[" + function.name + "]");
   if (function.if_empty.is_null()) function.if_empty = Value(function.type);

@@ -10,4 +10,7 @@ namespace riffle {
 /// `whole` must not depend on the order of its rows.
 BoundAggregate in_phase(const BoundAggregate& whole, AggregatePhase phase);
 
+/// The struct that the Partial phase gives, and the Final phase takes as its one argument.
+Type partials_type(const BoundAggregate& function);
+
 }  // namespace riffle

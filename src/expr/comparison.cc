@@ -1,5 +1,7 @@
 #include "expr/comparison.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "expr/cast.h"
 #include "expr/compare_columns.h"
@@ -209,6 +211,12 @@ ExprPtr adapt_text(const ExprPtr& expr, const Type& other, const ExprContext& co
 Type comparison_type(const Type& a, const Type& b) {
   if (const auto type = common_type(a, b)) return *type;
   throw user_error("cannot compare {} with {}; CAST one to the other's type", a.name(), b.name());
+}
+
+std::optional<Comparison> comparison_named(std::string_view symbol) {
+  const auto* found = std::ranges::find(symbols, symbol);
+  if (found == symbols.end()) return std::nullopt;
+  return static_cast<Comparison>(found - symbols.begin());
 }
 
 ExprPtr make_comparison(Comparison comparison, ExprPtr left, ExprPtr right,

@@ -13,4 +13,11 @@ ExprPtr adapt_text(const ExprPtr& expr, const Type& other, const ExprContext& co
 /// The type in which two types are compared. Throws if there is none.
 Type comparison_type(const Type& a, const Type& b);
 
+/// The comparison that plans show as `symbol`.
+std::optional<Comparison> comparison_named(std::string_view symbol);
+
+/// There is at least one of `constants`. They have the type of `needle`, which is not nested, and
+/// none is NULL.
+ExprPtr make_in_constants(ExprPtr needle, std::vector<Value> constants);
+
 }  // namespace riffle

@@ -11,9 +11,8 @@
 #include "expr/window_call.h"
 
 namespace riffle {
-namespace {
 
-const Function& find_function(std::string_view name) {
+const Function& find_scalar_function(std::string_view name) {
   static const auto by_name = [] {
     std::unordered_map<std::string, const Function*> functions;
     for (const FunctionTopic& topic : function_topics()) {
@@ -35,8 +34,6 @@ const Function& find_function(std::string_view name) {
   std::ranges::sort(known);
   throw user_error("no function \"{}\"{}", name, did_you_mean(name, known));
 }
-
-}  // namespace
 
 std::span<const FunctionTopic> function_topics() {
   static const std::array topics = {
@@ -69,6 +66,13 @@ std::vector<std::string> names_of(const Function& function) {
   return names;
 }
 
+std::vector<ArgumentShape> shapes_of(const Exprs& args) {
+  std::vector<ArgumentShape> shapes;
+  shapes.reserve(args.size());
+  for (const ExprPtr& arg : args) shapes.push_back({arg->type, is_constant(arg) ? arg : nullptr});
+  return shapes;
+}
+
 ExprPtr make_bound_call(BoundFunction function, Type result, Exprs args) {
   Traits& traits = function.traits;
   for (size_t i = 0; i < args.size(); ++i) {
@@ -84,7 +88,7 @@ ExprPtr make_bound_call(BoundFunction function, Type result, Exprs args) {
 }
 
 ExprPtr make_call(std::string_view name, Exprs args, const ExprContext& context) {
-  const Function& function = find_function(name);
+  const Function& function = find_scalar_function(name);
   Call call(function, std::move(args), context);
   return function.bind(call);
 }
@@ -151,8 +155,10 @@ void Call::reject() const {
 ExprPtr Call::finish(Type result, Kernel kernel, Traits traits) {
   std::string shown = name();
   if (shown[0] < 'a' || shown[0] > 'z') traits.notation = Notation::Operator;
-  return make_bound_call({std::move(shown), std::move(kernel), std::move(traits)},
-                         std::move(result), std::move(args));
+  finished_ = make_bound_call({std::move(shown), std::move(kernel), std::move(traits),
+                               CallOrigin{std::move(given_), context}},
+                              std::move(result), std::move(args));
+  return finished_;
 }
 
 }  // namespace riffle

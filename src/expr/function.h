@@ -3,6 +3,7 @@
 // The registry of scalar functions. To add one, add an entry to a table in expr/functions/.
 
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,11 +41,28 @@ struct Traits {
   Notation notation = Notation::Function;
 };
 
+/// All that the choice of an overload may know of an argument.
+struct ArgumentShape {
+  Type type;
+  /// Null unless the argument is a constant.
+  ExprPtr constant;
+};
+
+std::vector<ArgumentShape> shapes_of(const Exprs& args);
+
+/// What a function of the registry was bound to, before it converted or absorbed any argument.
+struct CallOrigin {
+  std::vector<ArgumentShape> args;
+  ExprContext context;
+};
+
 struct BoundFunction {
   /// With the arguments, the result's type and the zone, this determines the computation.
   std::string name;
   Kernel kernel;
   Traits traits;
+  /// Lets another process bind it again. expr/rebind.cc knows the few functions that have none.
+  std::optional<CallOrigin> origin;
 };
 
 /// A call of `function`, folded if it can be.
@@ -72,11 +90,14 @@ std::span<const FunctionTopic> function_topics();
 
 std::vector<std::string> names_of(const Function& function);
 
+/// Throws a user error, with a suggestion, if there is none.
+const Function& find_scalar_function(std::string_view name);
+
 /// A call whose overload is being chosen.
 class Call {
  public:
   Call(const Function& function, Exprs arguments, const ExprContext& context)
-      : args(std::move(arguments)), context(context), function_(function) {}
+      : args(std::move(arguments)), context(context), function_(function), given_(shapes_of(args)) {}
 
   std::string name() const;
   size_t size() const { return args.size(); }
@@ -101,12 +122,16 @@ class Call {
   [[noreturn]] void reject() const;
 
   ExprPtr finish(Type result, Kernel kernel, Traits traits = {});
+  /// What finish() returned, around which the function may have built more. Null before that.
+  const ExprPtr& finished() const { return finished_; }
 
   Exprs args;
   const ExprContext& context;
 
  private:
   const Function& function_;
+  std::vector<ArgumentShape> given_;
+  ExprPtr finished_;
 };
 
 }  // namespace riffle

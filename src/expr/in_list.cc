@@ -68,21 +68,6 @@ Bounds in_list_bounds(const Expr& call, const BoundsOfColumn& columns) {
   return truths.bounds();
 }
 
-/// `constants` have the type of `needle`.
-ExprPtr make_in_constants(ExprPtr needle, std::vector<Value> constants) {
-  std::ranges::sort(constants, precedes);
-  const auto repeats = std::ranges::unique(
-      constants, [](const Value& a, const Value& b) { return compare(a, b) == 0; });
-  constants.erase(repeats.begin(), repeats.end());
-  const bool is_costly = constants.size() > max_compared_constants;
-  ExprPtr list = make_typed_constant(Value::nested(Type::list(needle->type), std::move(constants)));
-  return make_bound_call(
-      {"IN",
-       find_in_list,
-       {.is_costly = is_costly, .bounds = in_list_bounds, .notation = Notation::In}},
-      TypeId::Boolean, {std::move(needle), std::move(list)});
-}
-
 /// The constants of an IN list that are compared in one type.
 struct ConstantGroup {
   Type type;
@@ -100,6 +85,20 @@ Value comparable(const Value& constant, const Type& type, const ExprContext& con
 }
 
 }  // namespace
+
+ExprPtr make_in_constants(ExprPtr needle, std::vector<Value> constants) {
+  std::ranges::sort(constants, precedes);
+  const auto repeats = std::ranges::unique(
+      constants, [](const Value& a, const Value& b) { return compare(a, b) == 0; });
+  constants.erase(repeats.begin(), repeats.end());
+  const bool is_costly = constants.size() > max_compared_constants;
+  ExprPtr list = make_typed_constant(Value::nested(Type::list(needle->type), std::move(constants)));
+  return make_bound_call(
+      {"IN",
+       find_in_list,
+       {.is_costly = is_costly, .bounds = in_list_bounds, .notation = Notation::In}},
+      TypeId::Boolean, {std::move(needle), std::move(list)});
+}
 
 ExprPtr make_in(ExprPtr needle, Exprs list, const ExprContext& context) {
   if (const auto type = common_type_of(list)) needle = adapt_text(needle, *type, context);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/error.h"
 #include "plan/joins.h"
@@ -73,6 +74,10 @@ void check_step(const PlanNode& checked) {
     }
     return;
   }
+  if (checked.as<Exchange>() != nullptr && checked.inputs.empty()) {
+    // Its keys are over the columns of a stage that is elsewhere.
+    return Provided().add(checked.output);
+  }
   PlanNode node = checked;
   const auto* join = node.as<Join>();
   if (join != nullptr) check_join(*join, node);
@@ -104,10 +109,11 @@ void check_order(const PlanNode& node) {
   }
 }
 
-void check_steps(const PlanNode& node) {
+void check_steps(const PlanNode& node, std::unordered_set<const PlanNode*>& seen) {
+  if (!seen.insert(&node).second) return;
   check_step(node);
   check_order(node);
-  for (const Plan& input : node.inputs) check_steps(*input);
+  for (const Plan& input : node.inputs) check_steps(*input, seen);
 }
 
 }  // namespace
@@ -119,7 +125,8 @@ void check_plan(const PlanNode& plan, std::span<const PlanColumn> output) {
   if (!std::ranges::equal(plan.output, output, is_same)) {
     throw internal_error("planning changed the columns of the result");
   }
-  check_steps(plan);
+  std::unordered_set<const PlanNode*> seen;
+  check_steps(plan, seen);
 }
 
 }  // namespace riffle

@@ -1,4 +1,3 @@
-find_package(nlohmann_json REQUIRED)
-
 riffle_library(stages riffle_exec)
-target_link_libraries(riffle_stages PRIVATE nlohmann_json::nlohmann_json)
+set_source_files_properties(wire/archive.cc PROPERTIES
+  COMPILE_DEFINITIONS RIFFLE_VERSION="${PROJECT_VERSION}")

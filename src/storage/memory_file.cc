@@ -78,9 +78,9 @@ class MemoryColumn final : public UnpagedColumn {
   std::vector<size_t> path_;
 };
 
-class MemoryFile final : public DataFile {
+class GroupedRows final : public MemoryFile {
  public:
-  MemoryFile(std::string name, Schema schema, std::vector<Batch> rows)
+  GroupedRows(std::string name, Schema schema, std::vector<Batch> rows)
       : name_(std::move(name)), schema_(std::move(schema)) {
     for (Field& field : schema_) field.name = names_.add(field.name);
     for (Batch& batch : rows) append(std::exchange(batch, {}));
@@ -89,6 +89,13 @@ class MemoryFile final : public DataFile {
   const std::string& name() const override { return name_; }
   const Schema& schema() const override { return schema_; }
   const std::vector<uint64_t>& group_rows() const override { return group_rows_; }
+
+  std::vector<Batch> batches(size_t group) const override {
+    std::vector<Batch> rows;
+    rows.reserve(groups_[group].size());
+    for (const Piece& piece : groups_[group]) rows.push_back(piece.batch);
+    return rows;
+  }
 
   std::shared_ptr<const FileColumn> column(const ColumnPath& path) const override {
     std::vector<size_t> positions;
@@ -132,7 +139,7 @@ class MemoryFile final : public DataFile {
 
 std::shared_ptr<const DataFile> memory_file(std::string name, Schema schema,
                                             std::vector<Batch> rows) {
-  return std::make_shared<const MemoryFile>(std::move(name), std::move(schema), std::move(rows));
+  return std::make_shared<const GroupedRows>(std::move(name), std::move(schema), std::move(rows));
 }
 
 }  // namespace riffle

@@ -94,9 +94,9 @@ class SeriesColumn final : public FileColumn {
   mutable std::shared_ptr<const std::vector<PageBounds>> latest_pages_;
 };
 
-class SeriesFile final : public DataFile {
+class ComputedFile final : public SeriesFile {
  public:
-  SeriesFile(Field column, const Series& series) : schema_{std::move(column)} {
+  ComputedFile(Field column, const Series& series) : schema_{std::move(column)}, series_(series) {
     // As many groups as a group has pages, which keeps both lists short.
     const auto pages = static_cast<uint64_t>(std::sqrt(series.count / page_rows));
     const uint64_t rows = std::max<uint64_t>(pages, 16) * page_rows;
@@ -109,6 +109,7 @@ class SeriesFile final : public DataFile {
   const std::string& name() const override { return schema_[0].name; }
   const Schema& schema() const override { return schema_; }
   const std::vector<uint64_t>& group_rows() const override { return group_rows_; }
+  const Series& series() const override { return series_; }
 
   std::shared_ptr<const FileColumn> column(const ColumnPath& path) const override {
     return path == ColumnPath{name()} ? column_ : nullptr;
@@ -116,6 +117,7 @@ class SeriesFile final : public DataFile {
 
  private:
   Schema schema_;
+  Series series_;
   std::vector<uint64_t> group_rows_;
   std::shared_ptr<const FileColumn> column_;
 };
@@ -123,7 +125,7 @@ class SeriesFile final : public DataFile {
 }  // namespace
 
 std::shared_ptr<const DataFile> series_file(Field column, Series series) {
-  return std::make_shared<const SeriesFile>(std::move(column), series);
+  return std::make_shared<const ComputedFile>(std::move(column), series);
 }
 
 }  // namespace riffle

@@ -19,6 +19,11 @@ struct Series {
 
 /// A file whose one column, of a type held as int64_t, is computed as it is read. Its statistics
 /// are exact.
+class SeriesFile : public DataFile {
+ public:
+  virtual const Series& series() const = 0;
+};
+
 std::shared_ptr<const DataFile> series_file(Field column, Series series);
 
 }  // namespace riffle

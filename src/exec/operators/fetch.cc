@@ -4,6 +4,7 @@
 #include <mutex>
 #include <utility>
 
+#include "base/error.h"
 #include "columns/row_sort.h"
 #include "exec/layout.h"
 
@@ -47,6 +48,16 @@ struct Round {
   std::vector<Column> fetched;
   size_t emitted_rows = 0;
 };
+
+const RowGroup& group_at(const Snapshot& table, uint64_t address) {
+  const std::span<const RowGroup> groups = table.groups();
+  const auto found = std::ranges::partition_point(
+      groups, [&](const RowGroup& group) { return group.first_address + group.rows <= address; });
+  if (found == groups.end() || found->first_address > address) {
+    throw internal_error("a fetch from {} lacks the row at {}", table.name(), address);
+  }
+  return *found;
+}
 
 class FetchSource : public Source {
  public:
@@ -121,7 +132,6 @@ class FetchSource : public Source {
     const size_t rows = round.carried.rows;
     const RowList sorted = sorted_rows(round.carried, {SortKey{.column = address_}}, rows);
     const Column addresses = take(round.carried.columns[address_], sorted).flattened();
-    const std::span<const RowGroup> groups = fetch_.table->groups();
     round.places = RowList(rows);
     round.offsets = RowList(rows);
     const RowGroup* group = nullptr;
@@ -139,8 +149,7 @@ class FetchSource : public Source {
       round.places[sorted[i]] = place;
       if (!is_new) continue;
       if (group == nullptr || address >= group->first_address + group->rows) {
-        group =
-            &*std::prev(std::ranges::upper_bound(groups, address, {}, &RowGroup::first_address));
+        group = &group_at(*fetch_.table, address);
         round.groups.push_back({.group = group, .parts = {columns_.size(), std::vector<Column>()}});
       }
       std::vector<Cluster>& clusters = round.groups.back().clusters;

@@ -7,6 +7,8 @@
 namespace riffle {
 namespace {
 
+using parquet::Compression;
+
 using testing::AllOf;
 using testing::HasSubstr;
 

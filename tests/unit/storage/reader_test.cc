@@ -15,6 +15,8 @@
 namespace riffle {
 namespace {
 
+using parquet::Compression;
+
 using Random = std::mt19937_64;
 
 /// Reads dense and sparse selections in no order, all with one reader.

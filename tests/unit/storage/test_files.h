@@ -26,7 +26,6 @@ namespace riffle {
 
 using ArrayPtr = std::shared_ptr<arrow::Array>;
 using NamedArrays = std::vector<std::pair<std::string, ArrayPtr>>;
-using parquet::Compression;
 using WriterOptions = parquet::WriterProperties::Builder;
 
 inline ArrayPtr array_of(const std::shared_ptr<arrow::DataType>& type, const std::string& json) {
@@ -45,15 +44,15 @@ inline std::string log_line(size_t row) {
   return text("\"request {} of user {:x} took long\"", row, row * 0x9E37'79B9 % 100'003);
 }
 
-inline WriterOptions one_plain_page(Compression::type codec) {
+inline WriterOptions one_plain_page(parquet::Compression::type codec) {
   WriterOptions options;
   options.disable_dictionary()->compression(codec)->data_pagesize(1 << 30);
   return options;
 }
 
-inline constexpr std::array stoppable_codecs = {Compression::UNCOMPRESSED, Compression::SNAPPY,
-                                                Compression::ZSTD, Compression::GZIP,
-                                                Compression::LZ4};
+inline constexpr std::array stoppable_codecs = {parquet::Compression::UNCOMPRESSED, parquet::Compression::SNAPPY,
+                                                parquet::Compression::ZSTD, parquet::Compression::GZIP,
+                                                parquet::Compression::LZ4};
 
 inline RowSelection dense(uint64_t begin, uint64_t end) {
   return {.range = {.begin = begin, .end = end}};

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "storage/local_file.h"
+
+namespace riffle {
+
+/// The version that this machine shows of a file that was listed elsewhere, perhaps with another
+/// inode. Throws if it has no such file, or one of another size or time of modification.
+FileVersion version_here(const FileVersion& listed);
+
+}  // namespace riffle
