@@ -43,7 +43,7 @@ RIFFLE_FIELDS(Sort, keys, window, cut_off, presorted, obstacle)
 RIFFLE_FIELDS(Contenders, partition, order, ranking, count, cut_off)
 RIFFLE_FIELDS(Limit, window)
 RIFFLE_FIELDS(Fetch, table, address, columns)
-RIFFLE_FIELDS(Aggregate, keys, calls, ordered)
+RIFFLE_FIELDS(Aggregate, keys, calls, ordered, is_partial)
 RIFFLE_FIELDS(UnionAll, exprs, merged)
 RIFFLE_FIELDS(Unnest, lists)
 RIFFLE_FIELDS(Exchange, stage, tasks, partitions, keys, ranges, order, is_in_turn, is_materialized,
