@@ -117,7 +117,9 @@ void TaskReader::leaf(Plan& plan) {
 PackedTask pack(const TaskSpec& task) {
   wire::TaskWriter writer(*task.plan);
   writer(task);
-  return {.bytes = writer.finish(), .attachments = std::move(writer.attachments)};
+  return {.bytes = writer.finish(),
+          .attachments = std::move(writer.attachments),
+          .output = task.output};
 }
 
 TaskSpec unpack(const PackedTask& task, Catalog& catalog, const ListingContext& listing) {
