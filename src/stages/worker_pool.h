@@ -40,8 +40,8 @@ class OutputReader {
   virtual ~OutputReader() = default;
 
   /// Does not wait. The stream ends only if it has given all rows, and throws LostOutput if it
-  /// cannot. Destroying it tells the sender that it need not go on. Several threads may take from it
-  /// at once.
+  /// cannot. Destroying it tells the sender that it need not go on. Several threads may take from
+  /// it at once.
   virtual std::shared_ptr<BatchStream> read(const ReadRequest& request) = 0;
 };
 

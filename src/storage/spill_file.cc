@@ -58,8 +58,9 @@ Batch SpillFile::read(const Block& block, std::span<const Type> types) {
   const Buffer bytes = Buffer::allocate(block.bytes);
   if (!transfer_all(pread, descriptor(), bytes, block.offset) ||
       checksum(bytes) != block.checksum) {
-    throw Error(ErrorKind::Transient,
-                text("rows came back damaged or cut short from the temp_directory '{}'", directory_));
+    throw Error(
+        ErrorKind::Transient,
+        text("rows came back damaged or cut short from the temp_directory '{}'", directory_));
   }
   return decode_spilled(bytes, block.rows, types);
 }

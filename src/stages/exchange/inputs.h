@@ -10,8 +10,8 @@
 
 namespace riffle {
 
-/// What the task `receiver` asks of the senders of `exchange`, in their order: one request for each,
-/// or one for each of its reads if the rows are ordered.
+/// What the task `receiver` asks of the senders of `exchange`, in their order: one request for
+/// each, or one for each of its reads if the rows are ordered.
 std::vector<ReadRequest> read_requests(const PlanNode& exchange, uint32_t receiver,
                                        std::span<const OutputHandle> senders);
 

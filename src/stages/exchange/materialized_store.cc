@@ -130,7 +130,8 @@ class MaterializedStore : public Store, public std::enable_shared_from_this<Mate
       const uint64_t first = std::exchange(position, position + rows_in(blocks));
       const uint64_t from = std::max(begin, first);
       const uint64_t to = std::min(end, position);
-      if (from < to) portions.push_back({.blocks = blocks, .offset = from - first, .rows = to - from});
+      if (from < to)
+        portions.push_back({.blocks = blocks, .offset = from - first, .rows = to - from});
     };
     for (const Block& block : partition.stored) add({&block, 1});
     for (std::span rest(partition.held); !rest.empty();) {

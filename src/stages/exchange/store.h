@@ -31,8 +31,8 @@ class Store : public Backlog {
   virtual std::shared_ptr<BatchStream> read(const ReadRequest& request) = 0;
 };
 
-/// Bounded queues, which can be read at once and only once. Wakes `on_unwanted` if all readers leave
-/// before complete() or discard().
+/// Bounded queues, which can be read at once and only once. Wakes `on_unwanted` if all readers
+/// leave before complete() or discard().
 std::shared_ptr<Store> make_streaming_store(const PlanNode& exchange, uint32_t receivers,
                                             QueryContext& context, Waker& on_unwanted);
 

@@ -79,7 +79,8 @@ TEST_P(Exchanges, SharesAreBalancedAndDisjointInMemoryAndOnDisk) {
   for (const bool spills : {false, true}) {
     for (const size_t rows : {2, 10, 7001}) {
       settings.force_spill = spills;
-      const auto& task = start({.plan = sending(scan_of(series(0, rows)), {.is_materialized = true})});
+      const auto& task =
+          start({.plan = sending(scan_of(series(0, rows)), {.is_materialized = true})});
       Numbers all;
       for (uint32_t share = 0; share < 3; ++share) {
         ReadRequest request = request_of(task);
@@ -131,8 +132,8 @@ TEST_P(Exchanges, SendersAreReadInTurnOrFreely) {
     const auto& second = start({.plan = sending(scan_of(series(9000, 9000)), exchange)});
     const auto& first = start({.plan = sending(scan_of(series(0, 9000)), exchange)});
     const Plan plan = sending(receiving(first.plan), {.is_in_turn = true});
-    const Numbers all =
-        drain(read(request_of(start({.plan = plan, .inputs = {{1, {first.handle, second.handle}}}}))));
+    const Numbers all = drain(
+        read(request_of(start({.plan = plan, .inputs = {{1, {first.handle, second.handle}}}}))));
     EXPECT_EQ(is_in_turn ? all : sorted(all), series(0, 18000));
     EXPECT_THAT(drain(read(request_of(start({.plan = plan, .inputs = {{.stage = 1}}})))),
                 ElementsAre());
@@ -200,8 +201,9 @@ TEST_P(Exchanges, ReadersOfAFailedOrStoppedTaskWaitUntilItIsReleased) {
   for (const bool fails : {true, false}) {
     const Plan scan = scan_of(series(0, 50'000));
     const ExprPtr overflow = make_call("*", {n(), make_constant(Value::bigint(INT64_MAX))}, {});
-    auto& sender = start(
-        {.plan = sending(fails ? make_project(scan, {overflow}, scan->output) : scan, {.stage = 1})});
+    auto& sender =
+        start({.plan = sending(fails ? make_project(scan, {overflow}, scan->output) : scan,
+                               {.stage = 1})});
     if (!fails) sender.lease->stop();
     EXPECT_EQ(sender.report().error.has_value(), fails);
     EXPECT_EQ(sender.report().operators.at(0).type, "send");
