@@ -95,7 +95,8 @@ const auto definitions = std::to_array<Definition>({
      .highest = uint64_t{1} << 40},
     {.name = "stage_parallelism",
      .field = &Settings::stage_parallelism,
-     .description = "The tasks planned for each stage; by default the number of workers, or 1 if there are none",
+     .description = "The tasks planned for each stage; by default the number of workers, or 1 if "
+                    "there are none",
      .lowest = 1,
      .highest = 1024,
      .shown_if_unset = "1"},
@@ -104,7 +105,8 @@ const auto definitions = std::to_array<Definition>({
      .description = "Let a query run in several stages; true by default"},
     {.name = "streaming_sorted_mailbox_receive",
      .field = &Settings::streaming_sorted_mailbox_receive,
-     .description = "Merge the sorted rows of an exchange's senders, rather than sort them again; true by default"},
+     .description = "Merge the sorted rows of an exchange's senders, rather than sort them again; "
+                    "true by default"},
     {.name = "streaming_sorted_mailbox_receive_block_size",
      .field = &Settings::streaming_sorted_mailbox_receive_block_size,
      .description = "The most rows in one block of that merge; 10000 by default",
@@ -112,21 +114,26 @@ const auto definitions = std::to_array<Definition>({
      .highest = uint64_t{1} << 24},
     {.name = "exchange_mode",
      .field = &Settings::exchange_mode,
-     .description = "How every exchange but the last passes its rows: auto (the default), streaming or materialized"},
+     .description = "How every exchange but the last passes its rows: auto (the default), "
+                    "streaming or materialized"},
     {.name = "broadcast_threshold_bytes",
      .field = &Settings::broadcast_threshold_bytes,
-     .description = "The largest side of a join that is broadcast, where 0 always shuffles; 10MiB by default",
+     .description =
+         "The largest side of a join that is broadcast, where 0 always shuffles; 10MiB by default",
      .unit = Unit::Bytes},
     {.name = "adaptive_execution",
      .field = &Settings::adaptive_execution,
-     .description = "Replan the stages that have not started from the sizes of those that have finished; true by default"},
+     .description = "Replan the stages that have not started from the sizes of those that have "
+                    "finished; true by default"},
     {.name = "aqe_target_partition_bytes",
      .field = &Settings::aqe_target_partition_bytes,
-     .description = "The size up to which one task takes several partitions, where 0 never combines them; 64MiB by default",
+     .description = "The size up to which one task takes several partitions, where 0 never "
+                    "combines them; 64MiB by default",
      .unit = Unit::Bytes},
     {.name = "force_short_queues",
      .field = &Settings::force_short_queues,
-     .description = "For testing: each queue of an exchange holds a single block; false by default"},
+     .description =
+         "For testing: each queue of an exchange holds a single block; false by default"},
     {.name = "force_spill",
      .field = &Settings::force_spill,
      .description = "For testing: spill as if memory were always short; false by default"},
@@ -159,7 +166,8 @@ bool parse_flag(const Definition& definition, std::string_view value) {
 
 ExchangeMode parse_mode(const Definition& definition, std::string_view value) {
   const auto* found = std::ranges::find(exchange_modes, fold_case(value));
-  if (found != exchange_modes.end()) return static_cast<ExchangeMode>(found - exchange_modes.begin());
+  if (found != exchange_modes.end())
+    return static_cast<ExchangeMode>(found - exchange_modes.begin());
   throw user_error("{} must be auto, streaming or materialized, not '{}'", definition.name, value);
 }
 

@@ -24,7 +24,8 @@ Snapshot::Snapshot(std::string name, std::vector<std::shared_ptr<const DataFile>
     const std::vector<uint64_t>& rows = files_[file]->group_rows();
     for (uint32_t index = 0; index < rows.size(); ++index) {
       if (rows[index] == 0) continue;
-      groups_.push_back({.file = file, .index = index, .first_address = rows_, .rows = rows[index]});
+      groups_.push_back(
+          {.file = file, .index = index, .first_address = rows_, .rows = rows[index]});
       rows_ += rows[index];
     }
   }

@@ -97,7 +97,10 @@ const Function& find_scalar_function(std::string_view name);
 class Call {
  public:
   Call(const Function& function, Exprs arguments, const ExprContext& context)
-      : args(std::move(arguments)), context(context), function_(function), given_(shapes_of(args)) {}
+      : args(std::move(arguments)),
+        context(context),
+        function_(function),
+        given_(shapes_of(args)) {}
 
   std::string name() const;
   size_t size() const { return args.size(); }

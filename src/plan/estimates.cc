@@ -244,6 +244,8 @@ Domain Estimator::derive_domain(const Plan& plan, ColumnId id) {
     }
   }
   if (const auto input = input_with(id, node)) return column_domain(node.inputs[*input], id);
+  // An exchange whose stage is elsewhere.
+  if (node.inputs.empty()) return all_different(rows(plan));
   // An aggregate draws from more values than it has groups.
   Domain computed = all_different(std::max(rows(plan), rows(node.inputs[0])));
   if (node.output[position].type.id() == TypeId::Boolean) computed.distinct = 2;

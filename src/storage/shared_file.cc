@@ -14,7 +14,8 @@ namespace {
 std::string describe(const FileVersion& version) {
   constexpr int64_t second = 1'000'000'000;
   const int64_t nanos = ((version.modified_ns % second) + second) % second;
-  const time_t seconds = (version.modified_ns / second) - (version.modified_ns % second < 0 ? 1 : 0);
+  const time_t seconds =
+      (version.modified_ns / second) - (version.modified_ns % second < 0 ? 1 : 0);
   tm utc{};
   gmtime_r(&seconds, &utc);
   return text("{} bytes, modified at {}-{:02}-{:02} {:02}:{:02}:{:02}.{:09} UTC", version.size,

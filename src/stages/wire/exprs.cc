@@ -39,7 +39,8 @@ void transfer_expr(auto& archive, Is<Expr> auto& x) {
   }
 }
 
-void transfer_call(auto& archive, Is<AggregateCall> auto& x, std::optional<AggregateRecipe>& recipe) {
+void transfer_call(auto& archive, Is<AggregateCall> auto& x,
+                   std::optional<AggregateRecipe>& recipe) {
   auto& [function, args, is_distinct, filter, order] = x;
   archive(recipe, args, is_distinct, or_null(filter), order);
 }

@@ -21,9 +21,9 @@ void check_type(const PlanColumn& column, const Type& given) {
 
 void check_stored(const Snapshot& table, std::span<const StoredColumn> columns) {
   for (const StoredColumn& stored : columns) {
-    check_type(stored.column, stored.is_address()
-                                  ? Type(TypeId::UInt64)
-                                  : as_malformed([&] { return table.type_of(stored.path); }));
+    check_type(stored.column, stored.is_address() ? Type(TypeId::UInt64) : as_malformed([&] {
+                 return table.type_of(stored.path);
+               }));
   }
 }
 
@@ -47,9 +47,9 @@ void check_bound(const WindowFrame::Bound& bound, WindowFrame::Unit unit, const 
   expect(window.order.size() == 1, "a RANGE frame does not have one key");
   const Type& key = window.order[0].expr->type;
   const bool is_time = key.id() >= TypeId::Date && key.id() <= TypeId::Interval;
-  expect(type == TypeId::Interval ? is_time
-                                  : (key.is_numeric() || key == TypeId::Date) &&
-                                        type.is_numeric() && !type.is_integer(),
+  expect(type == TypeId::Interval
+             ? is_time
+             : (key.is_numeric() || key == TypeId::Date) && type.is_numeric() && !type.is_integer(),
          "the offset of a frame does not fit its key");
 }
 

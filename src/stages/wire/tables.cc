@@ -5,10 +5,10 @@
 
 #include "base/names.h"
 #include "base/overloaded.h"
+#include "stages/wire/task_archive.h"
 #include "storage/memory_file.h"
 #include "storage/parquet/parquet_file.h"
 #include "storage/series_file.h"
-#include "stages/wire/task_archive.h"
 
 namespace riffle::wire {
 namespace {
@@ -71,8 +71,8 @@ TableDescription describe(const Snapshot& table, const ColumnNames& wanted,
   }
   for (auto next = described.groups.begin(); next != described.groups.end();) {
     const DataFile& file = *table.files()[next->file];
-    const std::span groups(
-        next, std::ranges::upper_bound(next, described.groups.end(), next->file, {}, &RowGroup::file));
+    const std::span groups(next, std::ranges::upper_bound(next, described.groups.end(), next->file,
+                                                          {}, &RowGroup::file));
     next += std::ssize(groups);
     for (RowGroup& group : groups) group.file = static_cast<uint32_t>(described.files.size());
     if (const auto* parquet = dynamic_cast<const ParquetFile*>(&file)) {

@@ -78,7 +78,8 @@ class TaskReader : public Archive<Reader, TaskReader> {
   /// Rules and exchanges make a plan larger than the binder allows.
   Known<Plan> plans_{.most = {.depth = 2048, .parts = 1 << 22}};
   /// The constants of a call's origin count as its parts too.
-  Known<ExprPtr> exprs_{.most = {.depth = max_expr_depth + 1, .parts = uint64_t{2} * max_expr_nodes}};
+  Known<ExprPtr> exprs_{
+      .most = {.depth = max_expr_depth + 1, .parts = uint64_t{2} * max_expr_nodes}};
   Known<Table> tables_{.most = {.depth = 1}};
 };
 

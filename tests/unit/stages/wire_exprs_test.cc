@@ -1,6 +1,5 @@
 // Expressions and aggregates give the same results once they have been sent.
 
-
 #include "columns/builder.h"
 #include "expr/aggregate_phases.h"
 #include "expr/aggregates/registry.h"
@@ -20,7 +19,8 @@ const Batch& samples() {
     for (const std::vector<Value>& pool : pools()) {
       std::vector<Value> values;
       while (values.size() < sample_rows) {
-        values.push_back(pool[(values.size() + rows.columns.size()) % std::min(pool.size(), sample_rows)]);
+        values.push_back(
+            pool[(values.size() + rows.columns.size()) % std::min(pool.size(), sample_rows)]);
       }
       rows.columns.push_back(column_of(pool[0].type(), values));
     }
@@ -69,6 +69,7 @@ const std::vector<Exprs>& argument_lists() {
       }
     }
     made.push_back(parsed({"'day'", "d", "ts"}));
+    made.push_back(parsed({"(list_value l l)"}));
     return made;
   }();
   return lists;
@@ -152,11 +153,13 @@ class WireExprs : public Wire {
     const auto phase = [&](AggregatePhase which) {
       return std::make_shared<const BoundAggregate>(in_phase(whole, which));
     };
-    const auto first = sent({.function = phase(AggregatePhase::Partial), .args = call.args}).function;
+    const auto first =
+        sent({.function = phase(AggregatePhase::Partial), .args = call.args}).function;
     const PlanColumn partials{.type = first->type};
-    const auto last = sent({.function = phase(AggregatePhase::Final), .args = {partials.reference()}},
-                           stage_of({partials}))
-                          .function;
+    const auto last =
+        sent({.function = phase(AggregatePhase::Final), .args = {partials.reference()}},
+             stage_of({partials}))
+            .function;
     EXPECT_EQ(first->name, "partial " + whole.name);
     EXPECT_EQ(last->name, "final " + whole.name);
     const Column states = aggregated(*first, args);
@@ -192,7 +195,8 @@ TEST_F(WireExprs, EveryAggregateWholeAndInPhases) {
     const auto calls = accepted_calls([&](const Exprs& args) {
       AggregateCall call = make_aggregate_call(name, args, {});
       Batch rows{.rows = sample_rows};
-      for (const ExprPtr& arg : call.args) rows.columns.push_back(Evaluator(arg).evaluate(samples()));
+      for (const ExprPtr& arg : call.args)
+        rows.columns.push_back(Evaluator(arg).evaluate(samples()));
       aggregated(*call.function, rows);
       return call;
     });
@@ -233,8 +237,10 @@ TEST_F(WireExprs, TheDeepestExpressionArrives) {
 }
 
 TEST_F(WireExprs, AKernelGetsOnlyTheArgumentsThatItWasBoundTo) {
-  for (const auto& [call, other] : {std::pair("(+ x 1e0)", "s"), {"(like s 'a_c')", "s"},
-                                    {"(in i8 1 2)", "l"}, {"(at p 'title')", "(int64 2)"}}) {
+  for (const auto& [call, other] : {std::pair("(+ x 1e0)", "s"),
+                                    {"(like s 'a_c')", "s"},
+                                    {"(in i8 1 2)", "l"},
+                                    {"(at p 'title')", "(int64 2)"}}) {
     Expr changed = *parse_expr(call);
     changed.args[1] = parse_expr(other);
     EXPECT_THAT(failure_of([&] { sent(make_node(changed)); }), testing::HasSubstr("malformed"))

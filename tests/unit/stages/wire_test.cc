@@ -46,8 +46,8 @@ class WirePlans : public Wire {
 
   Plan planned(const std::string& sql) {
     const ExprContext exprs;
-    const BoundStatement bound =
-        bind(parse_sql(sql)[0], {.catalog = sender, .listing = listing, .exprs = exprs, .ids = ids});
+    const BoundStatement bound = bind(
+        parse_sql(sql)[0], {.catalog = sender, .listing = listing, .exprs = exprs, .ids = ids});
     return optimize(std::get<BoundQuery>(bound).plan,
                     {.settings = {}, .ids = ids, .counters = counters, .exprs = exprs});
   }
@@ -99,7 +99,8 @@ class WirePlans : public Wire {
     std::vector<RowGroup> chosen;
     for (const size_t group : groups) chosen.push_back(table.groups()[group]);
     const PlanColumn column = ids.make(field.name, field.type);
-    return make_plan({.step = Scan{table.part(chosen), {{column, {field.name}}}}, .output = {column}});
+    return make_plan(
+        {.step = Scan{table.part(chosen), {{column, {field.name}}}}, .output = {column}});
   }
 
   /// The address and the first value of each group.
@@ -108,7 +109,8 @@ class WirePlans : public Wire {
     const TableColumn column = table.column({scan->output[0].name});
     std::vector<std::pair<uint64_t, int64_t>> starts;
     for (const RowGroup& group : table.groups()) {
-      const Value first = column[group.file]->open(group.index, counters)->read(dense(0, 1)).value(0);
+      const Value first =
+          column[group.file]->open(group.index, counters)->read(dense(0, 1)).value(0);
       EXPECT_EQ(first.type(), scan->output[0].type);
       starts.emplace_back(group.first_address, first.cell<int64_t>());
     }
@@ -229,9 +231,11 @@ TEST_F(WirePlans, AFileIsKnownByItsSizeAndTime) {
 
   write_bytes("a.parquet", "other");
   EXPECT_THAT(failure_of([&] { starts_of(elsewhere); }), HasSubstr("changed"));
-  EXPECT_THAT(refusal_of(packed), AllOf(HasSubstr(file), HasSubstr(size), HasSubstr("sees 5 bytes")));
+  EXPECT_THAT(refusal_of(packed),
+              AllOf(HasSubstr(file), HasSubstr(size), HasSubstr("sees 5 bytes")));
   fs::remove(file);
-  EXPECT_THAT(refusal_of(packed), AllOf(HasSubstr(file), HasSubstr(size), HasSubstr("No such file")));
+  EXPECT_THAT(refusal_of(packed),
+              AllOf(HasSubstr(file), HasSubstr(size), HasSubstr("No such file")));
 }
 
 TEST_F(WirePlans, ARelativePathStartsWhereTheSenderIs) {

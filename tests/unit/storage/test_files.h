@@ -50,9 +50,9 @@ inline WriterOptions one_plain_page(parquet::Compression::type codec) {
   return options;
 }
 
-inline constexpr std::array stoppable_codecs = {parquet::Compression::UNCOMPRESSED, parquet::Compression::SNAPPY,
-                                                parquet::Compression::ZSTD, parquet::Compression::GZIP,
-                                                parquet::Compression::LZ4};
+inline constexpr std::array stoppable_codecs = {
+    parquet::Compression::UNCOMPRESSED, parquet::Compression::SNAPPY, parquet::Compression::ZSTD,
+    parquet::Compression::GZIP, parquet::Compression::LZ4};
 
 inline RowSelection dense(uint64_t begin, uint64_t end) {
   return {.range = {.begin = begin, .end = end}};
