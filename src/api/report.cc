@@ -23,7 +23,8 @@ StagesReport work_of(const Query& query) {
     own.push_back({.work = report_of(op), .node = op.node});
   }
   work.operators.insert(work.operators.begin(), own.begin(), own.end());
-  work.count(counters_of(query.context(), query.profile()));
+  add_counters(work.totals, query.context().counters);
+  add_waits(work.totals, query.profile());
   work.totals.peak_memory_bytes += query.context().memory->peak();
   return work;
 }

@@ -87,6 +87,8 @@ Distribution distribution_of(const PlanNode& node) {
                            [&](const Join& join) { return distribution_of(join, node); },
                            [](const UnionAll&) { return Distribution(); },
                            [](const Unnest&) { return Distribution(); },
+                           // What is unique within each task need not be among them all.
+                           [](const Exchange&) { return Distribution(); },
                            [&](const auto&) { return distribution_of(*node.inputs[0]); }};
   return std::visit(by_step, node.step);
 }

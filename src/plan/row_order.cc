@@ -113,6 +113,11 @@ KnownOrder ordering_of(const PlanNode& node, std::span<const OrderKey> keys) {
         }
         return implied(known, keys);
       },
+      [&](const Exchange& exchange) {
+        if (exchange.order.empty()) return KnownOrder();
+        // A task's plan lacks the steps that made the order. They were checked in the whole plan.
+        return node.inputs.empty() ? KnownOrder{.keys = keys.size()} : of_input();
+      },
       [&](const auto&) { return of_input(); }};
   return std::visit(by_step, node.step);
 }
@@ -159,6 +164,7 @@ OrderKeys assumed_order(const PlanNode& node, size_t input) {
           keys.push_back({all.exprs[input].at(column), direction});
         }
       },
+      [&](const Exchange& exchange) { keys = exchange.order; },
       [](const auto&) {}};
   std::visit(by_step, node.step);
   return keys;

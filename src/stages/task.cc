@@ -5,6 +5,7 @@
 
 #include "exec/compile/compiler.h"
 #include "stages/exchange/sender.h"
+#include "stages/task_report.h"
 
 namespace riffle {
 namespace {
@@ -133,26 +134,12 @@ TaskReport Task::report() const {
   TaskReport report{.partitions = sizes_, .peak_memory_bytes = memory_->peak()};
   for (const OperatorProfile& op : profile_.operators) {
     const auto node = static_cast<size_t>(std::ranges::find(nodes_, op.node) - nodes_.begin());
-    report.operators.push_back({.type = op.type,
-                                .node = node < nodes_.size() ? static_cast<uint32_t>(node) : 0,
-                                .table = op.table,
-                                .columns = op.columns,
-                                .rows_in = op.rows_in,
-                                .rows_out = op.rows_out,
-                                .probe_rows = op.probe_rows,
-                                .micros = op.micros,
-                                .details = op.details.entries(),
-                                .skipped_probe = op.skipped_probe});
+    report.operators.push_back(report_of(op));
+    report.operators.back().node = node < nodes_.size() ? static_cast<uint32_t>(node) : 0;
   }
-  const auto add = [&](const Counters& counters) {
-    report.bytes_read += counters.bytes_read;
-    report.bytes_decompressed += counters.bytes_decompressed;
-    report.pages_read += counters.pages_read;
-    report.spilled_bytes += counters.spilled_bytes;
-  };
-  add(listing_counters_);
-  if (context_) add(context_->counters);
-  std::ranges::copy(profile_.waits, report.waits.begin());
+  add_counters(report, listing_counters_);
+  if (context_) add_counters(report, context_->counters);
+  add_waits(report, profile_);
   return report;
 }
 

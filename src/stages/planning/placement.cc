@@ -13,6 +13,15 @@ bool has_volatile(const Exprs& exprs) {
   return std::ranges::any_of(exprs, [](const ExprPtr& expr) { return is_volatile(*expr); });
 }
 
+PlacedPlan as_one_task(const PlanNode& node) {
+  std::vector<PlacedPlan> inputs;
+  inputs.reserve(node.inputs.size());
+  for (const Plan& input : node.inputs) inputs.push_back(as_one_task(*input));
+  PlacedPlan rows = in_same_stage(node, std::move(inputs));
+  rows.is_single = true;
+  return rows;
+}
+
 /// Ranges of addresses that hold about as many rows, and cut no row group.
 KeyRanges address_ranges(const Snapshot& table, ExprPtr address, uint32_t tasks) {
   KeyRanges ranges{.key = {.expr = std::move(address)}};
@@ -37,7 +46,7 @@ PlacedPlan Placement::place(const Plan& plan, Demand demand) {
   if (node.as<Scan>() != nullptr) return place_scan(node);
   const RowWindow window = node.window().value_or(RowWindow());
   // Nothing below it will run.
-  if (window.limit == 0) return {.plan = plan, .is_single = true};
+  if (window.limit == 0) return as_one_task(node);
 
   Inputs inputs;
   inputs.reserve(node.inputs.size());
@@ -65,11 +74,7 @@ PlacedPlan Placement::place_scan(PlanNode node) {
   const RowWindow window = node.window().value_or(RowWindow());
   // One task can count its way to a deep offset, where several would each have to send as much.
   const bool is_deep = window.offset >= context_.settings.sorted_selection_merge_block_size;
-  if (is_deep || scan.table->rows() <= 1) {
-    PlacedPlan rows = in_same_stage(std::move(node), {});
-    rows.is_single = true;
-    return rows;
-  }
+  if (is_deep || window.limit == 0 || scan.table->rows() <= 1) return as_one_task(node);
   if (auto* merged = std::get_if<Scan::Merged>(&scan.order)) merged->window = {0, window.end()};
   return gather_window(in_same_stage(std::move(node), {}), window);
 }
