@@ -28,7 +28,7 @@ struct LimitCheck {
     std::vector<std::optional<uint64_t>> below;
     below.reserve(plan->inputs.size());
     for (const Plan& input : plan->inputs) below.push_back(most_rows(input));
-    if (std::ranges::count(below, std::nullopt) == std::ssize(below)) return std::nullopt;
+    if (std::ranges::none_of(below, &std::optional<uint64_t>::has_value)) return std::nullopt;
 
     if (const auto* join = plan->as<Join>()) {
       require(below[1], settings.max_rows_in_join);
