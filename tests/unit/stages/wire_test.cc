@@ -2,9 +2,10 @@
 
 #include <arrow/type.h>
 
+#include <numeric>
 #include <random>
+#include <set>
 
-#include "columns/builder.h"
 #include "expr/build.h"
 #include "plan/binder.h"
 #include "plan/checker.h"
@@ -64,6 +65,8 @@ class WirePlans : public Wire {
     scan.order = Scan::BestFirst{{key}, 6, 7, {n}};
     scan.throttled = {8, 9};
     scan.ranges = ranges;
+    node.output.push_back(ids.make("#address", TypeId::UInt64));
+    scan.columns.push_back({.column = node.output.back()});
     Plan plan = make_plan(node);
     const auto add = [&](decltype(PlanNode::step) step) {
       plan = make_plan({.step = std::move(step), .inputs = {plan}, .output = plan->output});
@@ -71,6 +74,8 @@ class WirePlans : public Wire {
     add(Contenders{{n}, {key}, WindowFunction::Rank, 10, 11});
     add(Sort{{key}, {1, 2}, 12, 1, "why"});
     add(Filter{make_is_null(n)});
+    add(Limit{{3, 4}});
+    add(Fetch{scan.table, node.output.back().id, {{ids.make("late", TypeId::Varchar), {"s"}}}});
     const PlanColumn other = ids.make("\xFF\xFE", TypeId::Int64);
     plan = make_join(plan, stage_of({other}),
                      {.kind = JoinKind::LeftAsof,
