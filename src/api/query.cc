@@ -49,8 +49,8 @@ void Query::start(Planned planned) {
   for (const PlanColumn& column : plan_->output) fields.push_back({column.name, column.type});
   schema_ = to_arrow(fields, context_.settings.time_zone);
   const Profiled<Sink> result = open_result();
-  execution_.emplace(compile(std::move(planned), coordinator_, profile_, result), context_, profile_,
-                     *pool_, static_cast<Waker&>(*this));
+  execution_.emplace(compile(std::move(planned), coordinator_, profile_, result), context_,
+                     profile_, *pool_, static_cast<Waker&>(*this));
 }
 
 uint64_t Query::copy(Planned planned, const CopySpec& spec) {
@@ -60,7 +60,8 @@ uint64_t Query::copy(Planned planned, const CopySpec& spec) {
   const Profiled<Sink> result = open_result();
   OperatorProfile& profile = profile_.add("copy", *plan_);
   const auto rows = std::make_shared<Handoff>(context_);
-  std::vector<Pipeline> pipelines = compile(std::move(planned), coordinator_, profile_, {rows, &profile});
+  std::vector<Pipeline> pipelines =
+      compile(std::move(planned), coordinator_, profile_, {rows, &profile});
   pipelines.push_back(
       Pipeline::from({make_copy_source(spec, *destination, rows, context_, profile), &profile},
                      {pipelines.size() - 1}));

@@ -96,7 +96,8 @@ std::string profile_json(const Query& query) {
   const StagesReport work = work_of(query);
   const TaskReport& totals = work.totals;
   Json operators = Json::array();
-  for (const auto& [op, stage, node] : work.operators) operators.push_back(operator_json(op, stage));
+  for (const auto& [op, stage, node] : work.operators)
+    operators.push_back(operator_json(op, stage));
   Json stages = Json::array();
   for (const auto& [id, planned_tasks, tasks, retries] : work.stages) {
     stages.push_back(

@@ -70,14 +70,15 @@ Planned Session::plan(const Plan& bound, const RuleContext& rules) {
   uint64_t tasks = settings.stage_parallelism.value_or(remote_ ? remote_->workers().size() : 1);
   if (!settings.use_multistage_engine) tasks = 1;
   if (tasks == 1 && !remote_) return {.plan = optimized};
-  return {.plan = optimized,
-          .stages = StagedJob{
-              .plan = plan_stages(optimized, static_cast<uint32_t>(tasks), remote_ != nullptr, rules),
-              .rules = settings.adaptive_execution ? adaptive_rules() : std::vector<AdaptiveRule>(),
-              .exprs = rules.exprs,
-              .has_fixed_order = has_fixed_order(*optimized),
-              .local = local_,
-              .remote = remote_}};
+  return {
+      .plan = optimized,
+      .stages = StagedJob{
+          .plan = plan_stages(optimized, static_cast<uint32_t>(tasks), remote_ != nullptr, rules),
+          .rules = settings.adaptive_execution ? adaptive_rules() : std::vector<AdaptiveRule>(),
+          .exprs = rules.exprs,
+          .has_fixed_order = has_fixed_order(*optimized),
+          .local = local_,
+          .remote = remote_}};
 }
 
 Result::Impl Session::run(const ast::Statement& statement, std::span<const Value> parameters,
@@ -101,40 +102,38 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
                                                 .ids = ids,
                                                 .run = collect});
 
-  const Overloaded rows_of{[&](const BoundQuery& select) {
-                             query->start(planned(select.plan));
-                             return query;
-                           },
-                           [&](const BoundExplain& explained) {
-                             const Planned chosen = planned(explained.plan);
-                             const Plan plan = chosen.stages ? chosen.stages->plan : chosen.plan;
-                             if (!explained.analyze) return show({"plan"}, {explain(plan)});
-                             query->start(chosen);
-                             while (query->next()) {
-                             }
-                             return show({"plan"}, {explain_run(plan, *query)});
-                           },
-                           [&](const BoundCopy& copy) {
-                             return show_count(query->copy(planned(copy.plan), copy.spec));
-                           },
-                           [&](const BoundCreate& create) {
-                             if (const auto* view = std::get_if<View>(&create.definition)) {
-                               catalog_->create_view(create.name, *view, create.if_exists);
-                             }
-                             const auto* plan = std::get_if<Plan>(&create.definition);
-                             if (plan == nullptr) return query;
-                             return show_count(create_table(create, collect(*plan)));
-                           },
-                           [&](const BoundDrop& dropped) {
-                             placed_at(dropped.name_span, [&] { drop(dropped); });
-                             return query;
-                           },
-                           [&](const BoundSet& setting) {
-                             placed_at(setting.name_span,
-                                       [&] { set(setting.name, setting.value); });
-                             return query;
-                           },
-                           [&](const BoundShow& shown) { return show_settings(shown); }};
+  const Overloaded rows_of{
+      [&](const BoundQuery& select) {
+        query->start(planned(select.plan));
+        return query;
+      },
+      [&](const BoundExplain& explained) {
+        const Planned chosen = planned(explained.plan);
+        const Plan plan = chosen.stages ? chosen.stages->plan : chosen.plan;
+        if (!explained.analyze) return show({"plan"}, {explain(plan)});
+        query->start(chosen);
+        while (query->next()) {
+        }
+        return show({"plan"}, {explain_run(plan, *query)});
+      },
+      [&](const BoundCopy& copy) { return show_count(query->copy(planned(copy.plan), copy.spec)); },
+      [&](const BoundCreate& create) {
+        if (const auto* view = std::get_if<View>(&create.definition)) {
+          catalog_->create_view(create.name, *view, create.if_exists);
+        }
+        const auto* plan = std::get_if<Plan>(&create.definition);
+        if (plan == nullptr) return query;
+        return show_count(create_table(create, collect(*plan)));
+      },
+      [&](const BoundDrop& dropped) {
+        placed_at(dropped.name_span, [&] { drop(dropped); });
+        return query;
+      },
+      [&](const BoundSet& setting) {
+        placed_at(setting.name_span, [&] { set(setting.name, setting.value); });
+        return query;
+      },
+      [&](const BoundShow& shown) { return show_settings(shown); }};
   Result::Impl result{.rows = std::visit(rows_of, bound), .measured = query};
   if (result.rows != query) query->close();
   return result;

@@ -276,8 +276,8 @@ struct Window {
   Exprs partition;
   std::vector<OrderKey> order;
   std::vector<Defined<WindowCall>> calls;
-  /// Whether the input is ordered by `partition`, in any directions, and then by `order`. The output
-  /// then keeps that order.
+  /// Whether the input is ordered by `partition`, in any directions, and then by `order`. The
+  /// output then keeps that order.
   bool is_presorted = false;
 };
 
@@ -320,7 +320,8 @@ struct Exchange {
 
   /// Each task sends its rows in this order, and a receiver merges them.
   std::vector<OrderKey> order;
-  /// Otherwise: whether a receiver takes all rows of one sender, in order, before those of the next.
+  /// Otherwise: whether a receiver takes all rows of one sender, in order, before those of the
+  /// next.
   bool is_in_turn = false;
   /// Whether all rows are stored before any is read.
   bool is_materialized = false;

@@ -26,7 +26,8 @@ class Worker final : public WorkerPool {
   std::unique_ptr<TaskLease> start(const std::string& worker, PackedTask task,
                                    std::shared_ptr<MemoryAccount> memory,
                                    TaskObserver& observer) override;
-  /// Reads any output that it has itself, whatever the worker's name, and asks its peers for others.
+  /// Reads any output that it has itself, whatever the worker's name, and asks its peers for
+  /// others.
   std::shared_ptr<BatchStream> read(const ReadRequest& request) override;
 
  private:

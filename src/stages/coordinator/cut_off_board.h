@@ -8,8 +8,8 @@
 
 namespace riffle {
 
-/// Keeps the tightest key of each shared cut-off, and passes it on to the tasks that follow it. Safe
-/// to share among threads.
+/// Keeps the tightest key of each shared cut-off, and passes it on to the tasks that follow it.
+/// Safe to share among threads.
 class CutOffBoard {
  public:
   explicit CutOffBoard(const PlanNode& root);

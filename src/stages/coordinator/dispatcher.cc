@@ -21,9 +21,10 @@ bool only_collects(const Stage& stage) {
   bool only = true;
   for_each_node(stage.sender, [&](const Plan& node) {
     if (const auto* aggregate = node->as<Aggregate>()) {
-      only &= aggregate->keys.empty() && std::ranges::all_of(aggregate->calls, [](const auto& call) {
-                return call.as.function->phase == AggregatePhase::Final;
-              });
+      only &=
+          aggregate->keys.empty() && std::ranges::all_of(aggregate->calls, [](const auto& call) {
+            return call.as.function->phase == AggregatePhase::Final;
+          });
     } else {
       only &= node->as<Exchange>() != nullptr || node->as<Limit>() != nullptr ||
               node->as<Project>() != nullptr || node->as<Filter>() != nullptr ||
@@ -72,8 +73,9 @@ std::vector<StageId> Dispatcher::readers_of(StageId id) const {
 bool Dispatcher::has_succeeded(StageId id) const {
   const auto found = tasks_.find(id);
   return found != tasks_.end() &&
-         std::ranges::all_of(found->second.attempts,
-                             [](const auto& attempt) { return attempt && attempt->has_succeeded(); });
+         std::ranges::all_of(found->second.attempts, [](const auto& attempt) {
+           return attempt && attempt->has_succeeded();
+         });
 }
 
 bool Dispatcher::is_available(StageId id) const {
@@ -165,7 +167,8 @@ void Dispatcher::start_group(StageId group) {
   if (group == 0) connect_result();
 }
 
-void Dispatcher::start_tasks(StageId id, uint32_t group_tasks, std::span<const std::string> workers) {
+void Dispatcher::start_tasks(StageId id, uint32_t group_tasks,
+                             std::span<const std::string> workers) {
   const Stage& own = stage(id);
   Tasks& tasks = tasks_[id];
   progress_.started.try_emplace(id);
@@ -178,7 +181,9 @@ void Dispatcher::start_tasks(StageId id, uint32_t group_tasks, std::span<const s
                 .settings = context_.settings,
                 .exprs = job_.exprs};
   spec.settings.timeout_ms.reset();
-  const auto per_worker = [&](uint32_t count) { return (count + worker_count_ - 1) / worker_count_; };
+  const auto per_worker = [&](uint32_t count) {
+    return (count + worker_count_ - 1) / worker_count_;
+  };
   spec.stage_tasks_here = per_worker(own.exchange().tasks);
   spec.group_tasks_here = per_worker(group_tasks);
   for (const Plan& input : own.inputs) {

@@ -23,13 +23,14 @@ void Dispatcher::recover(const std::vector<std::pair<OutputHandle, Error>>& faul
         return attempt && attempt->output() == output;
       });
       // What streamed into a stage that has succeeded is not missed.
-      if (found == tasks.attempts.end() || (stage(id).group != id && has_succeeded(stage(id).group))) {
+      if (found == tasks.attempts.end() ||
+          (stage(id).group != id && has_succeeded(stage(id).group))) {
         continue;
       }
       last_fault_ = cause.what();
       if (failed.insert(id).second && ++tasks.failures > most_retries) {
-        throw Error(ErrorKind::Transient, text("stage {} failed {} times, and the last time: {}", id,
-                                               tasks.failures, last_fault_));
+        throw Error(ErrorKind::Transient, text("stage {} failed {} times, and the last time: {}",
+                                               id, tasks.failures, last_fault_));
       }
       const int64_t back_off = first_back_off_micros << (tasks.failures - 1);
       resume_micros_ = std::max(resume_micros_, steady_micros() + back_off);
@@ -102,7 +103,8 @@ std::optional<std::vector<std::string>> Dispatcher::remote_workers() {
     const int64_t now = steady_micros();
     const int64_t since = *(without_workers_since_ = without_workers_since_.value_or(now));
     // Only workers that were there a moment ago are likely to come back.
-    if (error.kind() != ErrorKind::Transient || tasks_.empty() || now - since > patience_micros) throw;
+    if (error.kind() != ErrorKind::Transient || tasks_.empty() || now - since > patience_micros)
+      throw;
     resume_micros_ = now + (4 * first_back_off_micros);
     return std::nullopt;
   }

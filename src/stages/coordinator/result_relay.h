@@ -4,8 +4,8 @@
 #include <mutex>
 #include <optional>
 
-#include "stages/messages.h"
 #include "exec/pipeline.h"
+#include "stages/messages.h"
 
 namespace riffle {
 

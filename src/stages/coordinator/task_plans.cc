@@ -34,7 +34,8 @@ std::optional<std::span<const RowGroup>> groups_sent(const Fetch& fetch, const E
   const auto start_of = [&](size_t range) {
     if (range == 0) return groups.begin();
     if (range >= exchange->ranges->size()) return groups.end();
-    const auto address = static_cast<uint64_t>(exchange->ranges->boundaries[range - 1].as_integer());
+    const auto address =
+        static_cast<uint64_t>(exchange->ranges->boundaries[range - 1].as_integer());
     return std::ranges::lower_bound(groups, address, {}, &RowGroup::first_address);
   };
   return std::span(start_of(task), start_of(task + 1));

@@ -38,7 +38,8 @@ PlacedPlan Placement::place_aggregate(const PlanNode& node, PlacedPlan input, De
            std::ranges::none_of(call.args, [](const ExprPtr& arg) { return is_volatile(*arg); });
   };
   // The distinct rows are not groups that the user asked for, so they must not meet that limit.
-  if (all_calls(is_like_first) && aggregate.ordered.empty() && !context_.settings.num_groups_limit) {
+  if (all_calls(is_like_first) && aggregate.ordered.empty() &&
+      !context_.settings.num_groups_limit) {
     return aggregate_distinct_rows(aggregate, std::move(input));
   }
   Exprs keys;

@@ -45,7 +45,8 @@ struct Above {
     const auto found = cut_offs.find(id);
     if (found == cut_offs.end()) return false;
     const CutOff& cut_off = found->second;
-    return cut_off.path == Path::SameStage || (cut_off.is_shared && cut_off.path == Path::Streaming);
+    return cut_off.path == Path::SameStage ||
+           (cut_off.is_shared && cut_off.path == Path::Streaming);
   }
 
   void add(const PlanNode& node);

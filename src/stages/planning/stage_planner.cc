@@ -77,7 +77,7 @@ class Modes {
 
 Plan plan_stages(const Plan& plan, uint32_t tasks, bool has_workers, RuleContext context) {
   const Plan placed = Placement(tasks, has_workers, context).place(plan);
-  Plan staged = 
+  Plan staged =
       make_plan({.step = Exchange{.is_in_turn = true}, .inputs = {placed}, .output = plan->output});
   staged = prune_columns(staged, context);
   staged = Modes(context.settings.exchange_mode).choose(staged, {});

@@ -47,8 +47,8 @@ std::optional<Proposal> broadcast(const Stage& stage, const Plan& plan, size_t s
   if (finished == nullptr) return std::nullopt;
   const auto [rows, bytes] = finished->total();
   const Settings& settings = now.settings;
-  if (bytes > settings.broadcast_threshold_bytes || rows > settings.max_rows_in_join.value_or(rows) ||
-      could_pass_limits(stage, plan, settings)) {
+  if (bytes > settings.broadcast_threshold_bytes ||
+      rows > settings.max_rows_in_join.value_or(rows) || could_pass_limits(stage, plan, settings)) {
     return std::nullopt;
   }
   const bool drops_shuffle = now.progress.is_pending(large->stage);

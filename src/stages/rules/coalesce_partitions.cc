@@ -33,7 +33,8 @@ std::optional<Proposal> coalesce(const Stage& stage, const Situation& now) {
   for (uint32_t partition = 0; partition < partitions; ++partition) {
     bytes += sizes[partition];
     for (size_t i = 0; i < inputs.size(); ++i) rows[i] += inputs[i].sizes[partition].rows;
-    if (groups.empty() || bytes > target || !stays_within_limits(stage, inputs, rows, now.settings)) {
+    if (groups.empty() || bytes > target ||
+        !stays_within_limits(stage, inputs, rows, now.settings)) {
       groups.emplace_back();
       bytes = sizes[partition];
       for (size_t i = 0; i < inputs.size(); ++i) rows[i] = inputs[i].sizes[partition].rows;
@@ -41,12 +42,12 @@ std::optional<Proposal> coalesce(const Stage& stage, const Situation& now) {
     groups.back().push_back({.partition = partition});
   }
   if (groups.size() == partitions) return std::nullopt;
-  return Proposal{.plan = regrouped(now, stage, inputs, std::vector(inputs.size(), groups)),
-                  .stage = stage.exchange().stage,
-                  .reason = text("{} partitions hold {}, so it runs {} task{} of up to {}",
-                                 partitions, format_bytes(total), groups.size(),
-                                 groups.size() == 1 ? "" : "s",
-                                 format_bytes(now.settings.aqe_target_partition_bytes))};
+  return Proposal{
+      .plan = regrouped(now, stage, inputs, std::vector(inputs.size(), groups)),
+      .stage = stage.exchange().stage,
+      .reason = text("{} partitions hold {}, so it runs {} task{} of up to {}", partitions,
+                     format_bytes(total), groups.size(), groups.size() == 1 ? "" : "s",
+                     format_bytes(now.settings.aqe_target_partition_bytes))};
 }
 
 }  // namespace

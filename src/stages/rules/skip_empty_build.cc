@@ -55,7 +55,8 @@ class Skipper {
       const PlanNode& node, const std::function<std::optional<StageId>(const PlanNode&)>& test) {
     if (const std::optional<StageId> found = test(node)) return found;
     const auto* aggregate = node.as<Aggregate>();
-    const bool has_total = aggregate != nullptr && aggregate->keys.empty() && !aggregate->is_partial;
+    const bool has_total =
+        aggregate != nullptr && aggregate->keys.empty() && !aggregate->is_partial;
     if (has_total || node.as<UnionAll>() != nullptr) return std::nullopt;
     const auto* join = node.as<Join>();
     for (size_t i = 0; i < node.inputs.size(); ++i) {
@@ -93,8 +94,8 @@ std::optional<Proposal> skip_empty_build(const Situation& now) {
   for (const StageId id : skipper.skipped) stages += text("{}{}", stages.empty() ? "" : ", ", id);
   return Proposal{.plan = std::move(plan),
                   .stage = std::ranges::max(skipper.skipped),
-                  .reason = text("stage {} gave 0 rows, so no task runs in stage{} {}", skipper.cause,
-                                 skipper.skipped.size() == 1 ? "" : "s", stages)};
+                  .reason = text("stage {} gave 0 rows, so no task runs in stage{} {}",
+                                 skipper.cause, skipper.skipped.size() == 1 ? "" : "s", stages)};
 }
 
 }  // namespace riffle
