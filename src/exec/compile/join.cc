@@ -45,6 +45,15 @@ std::shared_ptr<Transform> selection(std::span<const PlanColumn> columns,
   return make_project_transform(std::move(exprs), lanes);
 }
 
+/// Whether a scan at or below `node` takes the filter. One in another stage does not.
+bool follows(const PlanNode& node, JoinFilterId filter) {
+  if (const auto* scan = node.as<Scan>()) {
+    return std::ranges::count(scan->joined, filter, &Scan::Joined::filter) > 0;
+  }
+  return std::ranges::any_of(node.inputs,
+                             [&](const Plan& input) { return follows(*input, filter); });
+}
+
 }  // namespace
 
 Pipeline Compiler::open(const Join& join, const PlanNode& node, PieceOrder order) {
@@ -53,7 +62,8 @@ Pipeline Compiler::open(const Join& join, const PlanNode& node, PieceOrder order
   std::vector<std::shared_ptr<JoinFilter>> filters;
   filters.reserve(join.keys.size());
   for (const Join::Key& key : join.keys) {
-    filters.push_back(key.filter ? std::make_shared<JoinFilter>() : nullptr);
+    const bool is_wanted = key.filter && follows(*node.inputs[0], *key.filter);
+    filters.push_back(is_wanted ? std::make_shared<JoinFilter>() : nullptr);
   }
   OperatorProfile& profile = profile_.add("hash_join", node);
   // A join that spills loses the order of its left input, and needs the keys to restore it.

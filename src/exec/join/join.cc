@@ -24,6 +24,8 @@ struct JoinState {
   const JoinSpec spec;
   QueryContext& context;
   std::shared_ptr<ProbeGate> gate;
+  /// Those that the agenda builds. Their scans may have ended by then, or be in another stage.
+  std::vector<std::shared_ptr<JoinFilter>> filters;
   Agenda agenda;
   /// Null if the join spills, and then each lane has its rows in partitions.
   std::unique_ptr<JoinTable> table;
@@ -93,7 +95,8 @@ class Collect : public Sink {
         std::make_unique<JoinTable>(state_->spec, batches_in_order(), state_->agenda, context_);
     for (size_t key = 0; key < filters_.size(); ++key) {
       if (!filters_[key]) continue;
-      state_->agenda.add([state = state_.get(), key, filter = filters_[key]] {
+      state_->filters.push_back(filters_[key]);
+      state_->agenda.add([state = state_.get(), key, filter = filters_[key].get()] {
         build_filter(*state, key, *filter);
       });
     }
