@@ -208,7 +208,7 @@ std::string_view use_of_order(const PlanNode& node) {
 Lines tree_of(const Plan& plan, const Remarks& remarks, Estimator& estimator) {
   Lines lines = describe(plan, estimator);
   if (const OrderKeys order = plan->inputs.empty() ? OrderKeys() : assumed_order(*plan, 0);
-      !order.empty()) {
+      !order.empty() && plan->as<Exchange>() == nullptr) {
     lines.push_back(text("{}: {}", use_of_order(*plan), describe(order)));
   }
   if (remarks) std::ranges::move(remarks(*plan), std::back_inserter(lines));

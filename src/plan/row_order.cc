@@ -55,6 +55,14 @@ KnownOrder ordering_of(const Join& join, const PlanNode& node, std::span<const O
   return best;
 }
 
+/// How many of the first `keys` the node's rows are known to be ordered by in both directions.
+size_t constant_keys(const PlanNode& node, std::span<const OrderKey> keys) {
+  OrderKeys reversed(keys.begin(), keys.end());
+  for (OrderKey& key : reversed) key.direction.descending = !key.direction.descending;
+  const size_t forwards = ordering_of(node, keys).keys;
+  return forwards == 0 ? 0 : std::min(forwards, ordering_of(node, reversed).keys);
+}
+
 }  // namespace
 
 bool adds_to_order(const Expr& expr, std::span<const OrderKey> earlier) {
@@ -114,9 +122,10 @@ KnownOrder ordering_of(const PlanNode& node, std::span<const OrderKey> keys) {
         return implied(known, keys);
       },
       [&](const Exchange& exchange) {
-        if (exchange.order.empty()) return KnownOrder();
         // A task's plan lacks the steps that made the order. They were checked in the whole plan.
-        return node.inputs.empty() ? KnownOrder{.keys = keys.size()} : of_input();
+        if (node.inputs.empty()) return KnownOrder{.keys = keys.size()};
+        return exchange.order.empty() ? KnownOrder{constant_keys(*node.inputs[0], keys)}
+                                      : of_input();
       },
       [&](const auto&) { return of_input(); }};
   return std::visit(by_step, node.step);

@@ -70,15 +70,17 @@ Spread scanned(const Scan& scan, uint32_t tasks) {
 }
 
 bool are_aligned(const Join& join, const Spread& left, const Spread& right) {
-  const auto keys = join_keys_of(left, join, 0);
-  if (!keys || !right.partitioned) return false;
+  if (!left.partitioned || !right.partitioned) return false;
   const Spread::Partitioned& a = *left.partitioned;
   const Spread::Partitioned& b = *right.partitioned;
   if (a.keys.size() != b.keys.size() || a.partitions != b.partitions || a.held != b.held) {
     return false;
   }
-  for (size_t i = 0; i < keys->size(); ++i) {
-    if (!contains(b.keys[i], *join.keys[(*keys)[i]].right)) return false;
+  for (size_t i = 0; i < a.keys.size(); ++i) {
+    const auto pairs_them = [&](const Join::Key& key) {
+      return contains(a.keys[i], *key.left) && contains(b.keys[i], *key.right);
+    };
+    if (std::ranges::none_of(join.keys, pairs_them)) return false;
   }
   if (!a.ranges || !b.ranges) return !a.ranges && !b.ranges;
   return a.ranges->key.direction == b.ranges->key.direction &&
