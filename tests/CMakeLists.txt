@@ -21,3 +21,4 @@ endforeach()
 # It checks that the manual's list of functions is the registry's.
 target_compile_definitions(test_expr PRIVATE RIFFLE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_sources(test_stages PRIVATE unit/expr/notation.cc)
+target_link_libraries(test_stages PRIVATE riffle_api)

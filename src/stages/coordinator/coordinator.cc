@@ -19,11 +19,6 @@ void Coordinator::finish() {
   std::call_once(finished_, [this] { thread_.join(); });
 }
 
-double Coordinator::progress() const {
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  return lock ? dispatcher_.progress() : 0;
-}
-
 StagesReport Coordinator::report() const {
   const std::scoped_lock lock(mutex_);
   return dispatcher_.report();
@@ -35,14 +30,15 @@ void Coordinator::run() {
     return std::invoke(step, dispatcher_);
   };
   try {
-    while (!is_finishing_ && !result_.is_abandoned()) {
+    while (!is_finishing_ && !result_.has_ended()) {
       context_.stop.check();
       locked(&Dispatcher::step);
+      progress_ = locked(&Dispatcher::progress);
       wait();
     }
   } catch (...) {
     // Once all rows have been passed on, a task that nobody waits for can no longer fail the query.
-    if (!result_.is_abandoned()) context_.stop.raise(to_error(std::current_exception()));
+    if (!result_.has_ended()) context_.stop.raise(to_error(std::current_exception()));
     result_.interrupt();
   }
   result_.disconnect();

@@ -29,7 +29,7 @@ class Coordinator : private Waker {
   /// Stops what still runs, and waits for its statistics. Not for the pool's threads.
   void finish();
 
-  double progress() const;
+  double progress() const { return progress_; }
   StagesReport report() const;
 
  private:
@@ -44,6 +44,7 @@ class Coordinator : private Waker {
   std::condition_variable woken_;
   bool is_woken_ = false;
   std::atomic<bool> is_finishing_ = false;
+  std::atomic<double> progress_ = 0;
   std::once_flag finished_;
 
   mutable std::mutex mutex_;

@@ -78,7 +78,13 @@ bool Dispatcher::has_succeeded(StageId id) const {
          });
 }
 
+bool Dispatcher::is_empty(StageId id) const {
+  const Progress::Started* finished = progress_.finished(id);
+  return finished != nullptr && finished->total().rows == 0;
+}
+
 bool Dispatcher::is_available(StageId id) const {
+  if (is_empty(id)) return true;
   return progress_.finished(id) != nullptr && has_succeeded(id) &&
          std::ranges::none_of(tasks_.at(id).attempts, &Attempt::is_released);
 }
@@ -173,6 +179,7 @@ void Dispatcher::start_tasks(StageId id, uint32_t group_tasks,
   Tasks& tasks = tasks_[id];
   progress_.started.try_emplace(id);
   tasks.attempts.resize(own.exchange().tasks);
+  tasks.failures.resize(own.exchange().tasks);
   if (tasks.attempts.empty()) return;
   tasks.is_local = !job_.remote || (id == 0 && only_collects(own));
 
@@ -189,6 +196,7 @@ void Dispatcher::start_tasks(StageId id, uint32_t group_tasks,
   for (const Plan& input : own.inputs) {
     const StageId from = input->as<Exchange>()->stage;
     spec.inputs.push_back({.stage = from});
+    if (is_empty(from)) continue;
     tasks_[from].was_read = true;
     for (const auto& sender : tasks_[from].attempts) {
       spec.inputs.back().senders.push_back(sender->output());

@@ -30,7 +30,7 @@ struct StagedJob {
 /// and just those that are still wanted run again.
 class Dispatcher {
  public:
-  /// How often a stage may fail before its query does.
+  /// How often a task may fail before its query does.
   static constexpr uint32_t most_retries = 4;
 
   /// `coordinator` is woken whenever step() has something to do.
@@ -53,7 +53,8 @@ class Dispatcher {
     /// Null for a task that has to be started.
     std::vector<std::unique_ptr<Attempt>> attempts;
     uint32_t started = 0;
-    uint32_t failures = 0;
+    /// For each task, since the loss of one worker can fail many of them, one after another.
+    std::vector<uint32_t> failures;
     bool is_local = true;
     /// Whether another stage has been given its output.
     bool was_read = false;
@@ -63,6 +64,9 @@ class Dispatcher {
   std::vector<StageId> members_of(StageId group) const;
   std::vector<StageId> readers_of(StageId id) const;
   bool has_succeeded(StageId id) const;
+  /// Whether it has finished without a row. Nobody reads such a stage and it never runs again, so
+  /// what the rules have made of that stays true.
+  bool is_empty(StageId id) const;
   /// Whether all of its output can be read.
   bool is_available(StageId id) const;
 
@@ -76,6 +80,9 @@ class Dispatcher {
 
   // In recovery.cc.
   void recover(const std::vector<std::pair<OutputHandle, Error>>& faults);
+  /// Whether a task that the result depends on has yet to read all of its output.
+  bool is_needed(StageId id) const;
+  void count_failure(StageId id, size_t task, const Error& cause);
   void forget(StageId id, size_t task);
   void forget_group(StageId group);
   void forget_readers(StageId id);

@@ -8,7 +8,7 @@
 namespace riffle {
 namespace {
 
-/// Before a stage's first retry. It doubles with each further one.
+/// Before a task's first retry. It doubles with each further one.
 constexpr int64_t first_back_off_micros = 50'000;
 /// How long a query waits for a worker to come back when all are gone.
 constexpr int64_t patience_micros = 30'000'000;
@@ -16,31 +16,47 @@ constexpr int64_t patience_micros = 30'000'000;
 }  // namespace
 
 void Dispatcher::recover(const std::vector<std::pair<OutputHandle, Error>>& faults) {
-  std::set<StageId> failed;
+  bool runs_again = false;
   for (const auto& [output, cause] : faults) {
     for (auto& [id, tasks] : tasks_) {
       const auto found = std::ranges::find_if(tasks.attempts, [&](const auto& attempt) {
         return attempt && attempt->output() == output;
       });
       // What streamed into a stage that has succeeded is not missed.
-      if (found == tasks.attempts.end() ||
+      if (found == tasks.attempts.end() || is_empty(id) ||
           (stage(id).group != id && has_succeeded(stage(id).group))) {
         continue;
       }
-      last_fault_ = cause.what();
-      if (failed.insert(id).second && ++tasks.failures > most_retries) {
-        throw Error(ErrorKind::Transient, text("stage {} failed {} times, and the last time: {}",
-                                               id, tasks.failures, last_fault_));
+      const auto task = static_cast<size_t>(found - tasks.attempts.begin());
+      if (is_needed(stage(id).group)) {
+        count_failure(id, task, cause);
+        runs_again = true;
       }
-      const int64_t back_off = first_back_off_micros << (tasks.failures - 1);
-      resume_micros_ = std::max(resume_micros_, steady_micros() + back_off);
-      forget(id, static_cast<size_t>(found - tasks.attempts.begin()));
+      forget(id, task);
     }
   }
   // Tasks that go on would have dropped rows for others that the next run may not have.
-  if (failed.empty() || has_repeatable_cut_offs(*plan_.present())) return;
+  if (!runs_again || has_repeatable_cut_offs(*plan_.present())) return;
   for (const auto& [id, one] : plan_.stages()) forget_group(id);
   board_.clear();
+}
+
+bool Dispatcher::is_needed(StageId id) const {
+  return id == 0 || std::ranges::any_of(readers_of(id), [&](StageId reader) {
+           const StageId group = stage(reader).group;
+           return !has_succeeded(reader) && !is_empty(group) && is_needed(group);
+         });
+}
+
+void Dispatcher::count_failure(StageId id, size_t task, const Error& cause) {
+  last_fault_ = cause.what();
+  const uint32_t failures = ++tasks_[id].failures[task];
+  if (failures > most_retries) {
+    throw Error(ErrorKind::Transient, text("a task of stage {} failed {} times, the last time: {}",
+                                           id, failures, last_fault_));
+  }
+  const int64_t back_off = first_back_off_micros << (failures - 1);
+  resume_micros_ = std::max(resume_micros_, steady_micros() + back_off);
 }
 
 void Dispatcher::forget(StageId id, size_t task) {

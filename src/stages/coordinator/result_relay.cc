@@ -26,7 +26,7 @@ void ResultRelay::open() {
 
 void ResultRelay::connect(std::shared_ptr<BatchStream> source) {
   const std::scoped_lock lock(mutex_);
-  if (is_abandoned_) return;
+  if (is_empty_ || is_abandoned_) return;
   is_empty_ = !source;
   source_ = std::move(source);
   rows_to_skip_ = passed_rows_;
@@ -45,9 +45,9 @@ void ResultRelay::interrupt() {
   waiting_.wake_all();
 }
 
-bool ResultRelay::is_abandoned() const {
+bool ResultRelay::has_ended() const {
   const std::scoped_lock lock(mutex_);
-  return is_abandoned_;
+  return is_empty_ || is_abandoned_;
 }
 
 std::optional<LostOutput> ResultRelay::take_loss() {

@@ -28,7 +28,8 @@ class ResultRelay {
   /// Has the reader look at the query's stop signal.
   void interrupt();
 
-  bool is_abandoned() const;
+  /// Whether all rows have been passed, or the reader has gone.
+  bool has_ended() const;
   /// The failure of the source, once.
   std::optional<LostOutput> take_loss();
 
