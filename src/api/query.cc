@@ -81,20 +81,28 @@ std::vector<Batch> Query::collect(Planned planned) {
   std::optional<Coordinator> coordinator;
   const auto queue = std::make_shared<Handoff>(context_);
   const Profiled<Sink> sink{queue, &profile.add("table in memory", *plan)};
-  const Execution execution(compile(std::move(planned), coordinator, profile, sink), context_,
-                            profile, *pool_, static_cast<Waker&>(*this));
+  Execution execution(compile(std::move(planned), coordinator, profile, sink), context_, profile,
+                      *pool_, static_cast<Waker&>(*this));
   if (coordinator) coordinator->open();
   std::vector<Batch> rows;
   while (true) {
     auto taken = queue->take(*this);
     check_stop();
-    if (std::holds_alternative<Exhausted>(taken)) return rows;
+    if (std::holds_alternative<Exhausted>(taken)) break;
     if (auto* batch = std::get_if<Batch>(&taken)) {
       rows.push_back(std::move(*batch));
     } else {
       wait();
     }
   }
+  execution.stop();
+  if (coordinator) {
+    coordinator->finish();
+    const StagesReport work = coordinator->report();
+    collected_.count(work.totals);
+    collected_.exchanged_rows += work.exchanged_rows;
+  }
+  return rows;
 }
 
 Profiled<Sink> Query::open_result() {

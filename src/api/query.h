@@ -33,6 +33,8 @@ class Query : private Waker {
   const Profile& profile() const { return profile_; }
   /// Nothing unless it runs in stages.
   std::optional<StagesReport> stages_report() const;
+  /// The counters of the stages that collect() has run.
+  const StagesReport& collected() const { return collected_; }
   const std::shared_ptr<arrow::Schema>& schema() const { return schema_; }
 
   /// Throws once the query should stop. On the thread that made it, this also asks the watcher.
@@ -74,6 +76,7 @@ class Query : private Waker {
 
   QueryContext context_;
   Profile profile_;
+  StagesReport collected_;
   Plan plan_;
   std::shared_ptr<arrow::Schema> schema_;
   std::shared_ptr<ResultQueue> queue_;

@@ -23,6 +23,8 @@ StagesReport work_of(const Query& query) {
     own.push_back({.work = report_of(op), .node = op.node});
   }
   work.operators.insert(work.operators.begin(), own.begin(), own.end());
+  work.count(query.collected().totals);
+  work.exchanged_rows += query.collected().exchanged_rows;
   add_counters(work.totals, query.context().counters);
   add_waits(work.totals, query.profile());
   work.totals.peak_memory_bytes += query.context().memory->peak();
@@ -57,6 +59,15 @@ Json adaptations_json(const StagesReport& work) {
     if (op.skipped_probe && op.rows_in == op.probe_rows && op.probe_rows == 0) {
       all.push_back({{"rule", "skip_empty_build"}, {"stage", stage}});
     }
+  }
+  return all;
+}
+
+Json rejections_json(const StagesReport& work) {
+  Json all = Json::array();
+  for (const Adaptation& change : work.adaptations) {
+    if (change.objection.empty()) continue;
+    all.push_back({{"rule", change.rule}, {"stage", change.stage}, {"reason", change.objection}});
   }
   return all;
 }
@@ -117,7 +128,8 @@ std::string profile_json(const Query& query) {
                        {"consumer", waits(Wait::Consumer)}}},
                      {"operators", operators},
                      {"stages", stages},
-                     {"adaptations", adaptations_json(work)}};
+                     {"adaptations", adaptations_json(work)},
+                     {"rejected_adaptations", rejections_json(work)}};
   // Names come from files, which need not hold valid UTF-8.
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
