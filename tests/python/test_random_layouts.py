@@ -205,15 +205,25 @@ def random_query(draw, kinds, rows):
     offset = draw.choice([0, 0, 0, 2, draw.randint(0, rows + 1)])
     page = ("" if limit is None else f" LIMIT {limit}") + (f" OFFSET {offset}" if offset else "")
     selected = draw.choice([[*KEYS, "id", "note", "tags"], ["note", "id"], ["id"], KEYS, ["a"]])
+    if draw.random() < 0.1:
+        order, ties = [], "id"
+    ordering = f"ORDER BY {', '.join(order)}" if order else ""
     return (
-        f"SELECT {', '.join(selected)} FROM t {ours} ORDER BY {', '.join(order)}{page}",
+        f"SELECT {', '.join(selected)} FROM t {ours} {ordering}{page}",
         selected,
-        f"SELECT id FROM t {theirs} ORDER BY {', '.join(order)}, {ties}{page}",
+        f"SELECT id FROM t {theirs} ORDER BY {', '.join([*order, ties])}{page}",
     )
 
 
 def random_settings(draw):
-    return {
+    stages = {
+        "stage_parallelism": draw.choice([3, 8]),
+        "exchange_mode": draw.choice(["auto", "streaming", "materialized"]),
+        "streaming_sorted_mailbox_receive": draw.random() < 0.75,
+        "streaming_sorted_mailbox_receive_block_size": draw.choice([2, 13, 10_000]),
+        "force_short_queues": draw.random() < 0.3,
+    }
+    return (stages if draw.random() < 0.4 else {}) | {
         "threads": draw.choice([1, 2, 5]),
         "sorted_selection_merge_enabled": draw.random() < 0.75,
         "sorted_selection_merge_block_size": draw.choice([1, 13, 10_000, 10_000]),

@@ -7,6 +7,7 @@ import riffle
 from sql_corpus import FILES, connect_duckdb, duckdb_answer, read_cases
 from sql_tables import write_tables
 
+SHUFFLED = {"broadcast_threshold_bytes": 0}
 SETTINGS = {
     "one_thread": {"threads": 1},
     "eight_threads": {"threads": 8},
@@ -28,6 +29,35 @@ SETTINGS = {
         "sorted_selection_merge_enabled": False,
         "late_materialization": False,
         "enable_topn_runtime_filter": False,
+    },
+    "stages": {"stage_parallelism": 8},
+    "stages_fixed": {"stage_parallelism": 3, "adaptive_execution": False, **SHUFFLED},
+    "stages_streaming": {
+        "stage_parallelism": 3,
+        "exchange_mode": "streaming",
+        "streaming_sorted_mailbox_receive_block_size": 2,
+        "force_short_queues": True,
+        "threads": 1,
+        **SHUFFLED,
+    },
+    "stages_streaming_fixed": {
+        "stage_parallelism": 8,
+        "exchange_mode": "streaming",
+        "adaptive_execution": False,
+        "streaming_sorted_mailbox_receive": False,
+    },
+    "stages_stored": {
+        "stage_parallelism": 3,
+        "exchange_mode": "materialized",
+        "broadcast_threshold_bytes": 40,
+        "aqe_target_partition_bytes": 1,
+        "force_spill": True,
+    },
+    "stages_stored_fixed": {
+        "stage_parallelism": 8,
+        "exchange_mode": "materialized",
+        "adaptive_execution": False,
+        **SHUFFLED,
     },
 }
 

@@ -12,6 +12,7 @@ import riffle
 
 # The one refusal that docs/sql.md lists for queries such as these.
 UNREPEATABLE = "where the outer rows can differ from run to run"
+DEADLINE_MS = 30_000
 # What EXPLAIN says of the choices that a profile does not show.
 CHOICES = {
     "order-keeping probe": "keeps the order",
@@ -19,6 +20,10 @@ CHOICES = {
     "best-first scan": "best pages first",
     "cut-off for each group": "a cut-off for each",
     "throttle": "throttled",
+    "hash exchange": "exchange: hash",
+    "range exchange": "exchange: range",
+    "broadcast": "exchange: broadcast",
+    "merging exchange": "merged by:",
 }
 
 
@@ -29,10 +34,12 @@ class Verdict(enum.Enum):
     REFUSED = "refused as documented"
     WRONG = "wrong answer"
     ERROR = "error"
+    REJECTED = "an adaptive rule proposed a wrong plan"
+    HUNG = "no answer by the deadline"
 
     @property
     def is_fault(self):
-        return self in (Verdict.WRONG, Verdict.ERROR)
+        return self in (Verdict.WRONG, Verdict.ERROR, Verdict.REJECTED, Verdict.HUNG)
 
 
 def comparable(value):
@@ -59,7 +66,8 @@ def same_rows(query, ours, theirs):
 def steps_of(profile, plan):
     """The kinds of operator that ran, the adaptations that were made, and the uses of order."""
     steps = {operator["type"] for operator in profile["operators"]}
-    steps |= {adaptation["rule"] for adaptation in profile["adaptations"]}
+    for change in profile["adaptations"]:
+        steps.add(change["rule"] + (" of stages" if "reason" in change else ""))
     steps |= {name for name, words in CHOICES.items() if words in plan}
     for before in plan.split("streams, since")[:-1]:
         owners = re.findall(r"^\W*(aggregate|distinct|window|top_n|sort)\b", before, re.MULTILINE)
@@ -74,7 +82,7 @@ class Engines:
         self.oracle = duckdb.connect(config={"threads": 1})
         self.tables, self.connections, self.folder = [], {}, None
         # Those of the last query that Riffle answered.
-        self.steps = set()
+        self.steps, self.rejections = set(), []
 
     def __enter__(self):
         return self
@@ -106,7 +114,7 @@ class Engines:
         settings = dict(query.settings)
         threads = settings.pop("threads")
         if threads not in self.connections:
-            self.connections[threads] = riffle.connect(threads=threads, timeout_ms=60_000)
+            self.connections[threads] = riffle.connect(threads=threads, timeout_ms=DEADLINE_MS)
             for name, source in self.sources.items():
                 self.connections[threads].register(name, source)
         db = self.connections[threads]
@@ -116,7 +124,8 @@ class Engines:
             result = db.sql(query.sql)
             rows = result.fetchall()
             plan = "\n".join(row[0] for row in db.sql(f"EXPLAIN {query.sql}").fetchall())
-            self.steps = steps_of(result.profile(), plan)
+            profile = result.profile()
+            self.steps, self.rejections = steps_of(profile, plan), profile["rejected_adaptations"]
             return rows
         finally:
             for name in settings:
@@ -141,7 +150,11 @@ class Engines:
             ours = self.ask_riffle(query)
         except riffle.Error as error:
             message = str(error).splitlines()[0]
+            if "timeout_ms" in message:
+                return Verdict.HUNG, message
             return Verdict.REFUSED if UNREPEATABLE in message else Verdict.ERROR, message
+        if self.rejections:
+            return Verdict.REJECTED, str(self.rejections)
         if same_rows(query, ours, theirs):
             return Verdict.AGREED, ""
         unoptimized = self.ask_oracle(f"PRAGMA disable_optimizer; {query.oracle_sql}")

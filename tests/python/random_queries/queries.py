@@ -13,6 +13,16 @@ TUNING = {
     "back_pressure_max_rounds": [0, 1, 10],
     "back_pressure_throttle_time_upper_bound": [0, 1, 10_000],
 }
+# Each is left at its default about half of the time. The tables are so small that only tiny sizes
+# make a join shuffle, and then change its mind.
+STAGE_TUNING = {
+    "exchange_mode": ["'materialized'", "'materialized'", "'streaming'"],
+    "adaptive_execution": [True, True, False],
+    "aqe_target_partition_bytes": [0, 1, 1, 300],
+    "streaming_sorted_mailbox_receive": [True, False],
+    "streaming_sorted_mailbox_receive_block_size": [1, 3, 20],
+    "force_short_queues": [True],
+}
 
 
 @dataclass
@@ -41,13 +51,23 @@ class Queries(Sources):
         if self.chance(0.2):
             settings["force_spill"] = True
         settings |= {name: self.pick(values) for name, values in TUNING.items() if self.chance(0.3)}
+        if self.chance(0.5):
+            settings |= self.stage_settings()
         return settings | {"threads": self.pick([1, 2, 2, 5])}
+
+    @part
+    def stage_settings(self):
+        settings = {"stage_parallelism": self.pick([3, 8, 3, 8, 2])}
+        if self.chance(0.75):
+            settings["broadcast_threshold_bytes"] = self.pick([0, 0, 1, 40, 200, 1000])
+        tuned = [name for name in STAGE_TUNING if self.chance(0.55)]
+        return settings | {name: self.pick(STAGE_TUNING[name]) for name in tuned}
 
     @part
     def hint(self):
         options = [f"join_strategy='{self.pick(STRATEGIES)}'"] if self.chance(0.4) else []
-        if self.chance(0.05):
-            options.append(f"is_colocated_by_join_keys='{self.pick(['true', 'false'])}'")
+        if self.chance(0.2):
+            options.append(f"is_colocated_by_join_keys='{self.pick(['true'] * 5 + ['false'])}'")
         return f"/*+ joinOptions({', '.join(options)}) */ " if options else ""
 
     @part

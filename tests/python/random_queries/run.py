@@ -1,14 +1,28 @@
 """Runs one query for each of a range of seeds."""
 
 import random
+import sys
+import threading
 from collections import Counter
+from contextlib import contextmanager
 
-from .comparison import Engines, Verdict
+from .comparison import DEADLINE_MS, Engines, Verdict
 from .shapes import Shapes
 from .shrinking import shrink
 from .tables import random_tables
 
 QUERIES_PER_TABLES = 100
+
+
+@contextmanager
+def watched(seed):
+    """Names the seed of a query that not even its deadline ends."""
+    alarm = threading.Timer(2 * DEADLINE_MS / 1000, sys.__stderr__.write, [f"seed {seed} hangs\n"])
+    alarm.start()
+    try:
+        yield
+    finally:
+        alarm.cancel()
 
 
 def run(seeds, report, most_faults=1):
@@ -22,12 +36,16 @@ def run(seeds, report, most_faults=1):
                 engines.load(random_tables(loaded))
             choices = Shapes(engines.tables, rng=random.Random(seed))
             query = choices.generate()
-            verdict, answers = engines.judge(query)
+            with watched(seed):
+                verdict, answers = engines.judge(query)
             verdicts[verdict] += 1
             steps.update(engines.steps if verdict == Verdict.AGREED else ())
             if verdict.is_fault:
-                small = shrink(engines, choices.tree, query, verdict, answers)
-                report(f"seed {seed}: {verdict.value}\n{small}\n")
+                # Each try at shrinking a hang would take until the deadline.
+                case = f"{query.sql}\n{query.settings}"
+                if verdict != Verdict.HUNG:
+                    case = shrink(engines, choices.tree, query, verdict, answers)
+                report(f"seed {seed}: {verdict.value}\n{case}\n")
                 faults += 1
                 if faults == most_faults:
                     break
