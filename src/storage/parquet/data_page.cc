@@ -105,8 +105,7 @@ Column DataPage::read_coded(const Positions& rows, DictionaryPage& dictionary) {
   }
   Buffer cells = Buffer::allocate(rows.count * leaf_.type.width());
   dictionary.look_up(codes, cells.data());
-  return finish(std::move(cells), rows.count, std::move(present),
-                is_string ? dictionary.heap() : nullptr);
+  return finish(std::move(cells), rows.count, std::move(present), dictionary.heap());
 }
 
 }  // namespace riffle

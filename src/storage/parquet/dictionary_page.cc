@@ -7,15 +7,36 @@
 
 namespace riffle {
 
-DictionaryPage::DictionaryPage(const Leaf& leaf, FileHandle& file, Extent extent, Codec codec,
+DictionaryPage::DictionaryPage(const Leaf& leaf, const FileHandle& file, Extent extent, Codec codec,
                                bool has_null)
-    : leaf_(leaf), page_(file, extent, codec, 0), decoder_(leaf, page_, 0), has_null_(has_null) {
+    : leaf_(leaf),
+      file_(file),
+      page_(file_, extent, codec, 0),
+      decoder_(leaf, page_, 0),
+      size_(page_.header().values),
+      has_null_(has_null),
+      heap_(leaf.type.is_string() ? page_.heap() : nullptr) {
   const PageHeader& header = page_.header();
   expect(header.kind == PageKind::Dictionary && (header.encoding == PageEncoding::Plain ||
                                                  header.encoding == PageEncoding::PlainDictionary),
          "the dictionary page is invalid");
   const size_t least_bits = leaf.has_lengths() ? 32 : std::max<size_t>(leaf.stored_width * 8UL, 1);
   expect(size() <= page_.body().size() * 8 / least_bits, "the dictionary has too few values");
+  file_.close();
+}
+
+template <class Step>
+void DictionaryPage::exclusively(const Step& step) {
+  const std::scoped_lock lock(mutex_);
+  if (failure_) std::rethrow_exception(failure_);
+  try {
+    step();
+    file_.close();
+  } catch (...) {
+    failure_ = std::current_exception();
+    throw;
+  }
+  held_bytes_ = page_.held_bytes() + cells_.held_bytes();
 }
 
 uint32_t DictionaryPage::check(Rows codes) const {
@@ -36,14 +57,23 @@ void DictionaryPage::decode_until(uint32_t count) {
 
 void DictionaryPage::look_up(Rows codes, uint8_t* cells) {
   const uint32_t needed = check(codes);
-  const Buffer view = decoder_.view(0, needed);
-  if (!view) decode_until(needed);
-  gather_cells((view ? view : cells_).data(), leaf_.type.width(), codes.data(), codes.size(),
-               cells);
+  Buffer values;
+  exclusively([&] {
+    values = decoder_.view(0, needed);
+    if (values) return;
+    decode_until(needed);
+    values = cells_;
+  });
+  gather_cells(values.data(), leaf_.type.width(), codes.data(), codes.size(), cells);
 }
 
 const std::shared_ptr<const Column>& DictionaryPage::whole() {
-  if (whole_) return whole_;
+  if (!is_whole_) exclusively([this] { decode_whole(); });
+  return whole_;
+}
+
+void DictionaryPage::decode_whole() {
+  if (whole_) return;
   decode_until(size());
   const size_t width = leaf_.type.width();
   const size_t rows = size_t{size()} + (has_null_ ? 1 : 0);
@@ -54,9 +84,8 @@ const std::shared_ptr<const Column>& DictionaryPage::whole() {
     std::fill_n(cells_.data() + (size() * width), width, 0);
   }
   whole_ = std::make_shared<const Column>(
-      Column::flat(leaf_.type, rows, cells_.slice(0, rows * width), std::move(validity),
-                   leaf_.type.is_string() ? heap() : nullptr));
-  return whole_;
+      Column::flat(leaf_.type, rows, cells_.slice(0, rows * width), std::move(validity), heap_));
+  is_whole_ = true;
 }
 
 }  // namespace riffle

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <exception>
 #include <memory>
+#include <mutex>
 
 #include "columns/column.h"
 #include "storage/parquet/page.h"
@@ -9,16 +12,18 @@
 
 namespace riffle {
 
-/// A chunk's dictionary, decoded up to the largest code that has been looked up.
+/// A chunk's dictionary, decoded up to the largest code that has been looked up. Safe to share
+/// among the threads of a query: what has been decoded never moves.
 class DictionaryPage {
  public:
-  DictionaryPage(const Leaf& leaf, FileHandle& file, Extent extent, Codec codec, bool has_null);
+  DictionaryPage(const Leaf& leaf, const FileHandle& file, Extent extent, Codec codec,
+                 bool has_null);
   DictionaryPage(const DictionaryPage&) = delete;
   DictionaryPage& operator=(const DictionaryPage&) = delete;
   ~DictionaryPage() = default;
 
   /// The number of values, which is also the code of NULL if has_null().
-  uint32_t size() const { return page_.header().values; }
+  uint32_t size() const { return size_; }
   bool has_null() const { return has_null_; }
 
   /// Throws unless every code stands for a value. Returns one more than the largest.
@@ -26,21 +31,34 @@ class DictionaryPage {
   /// Writes the cell of each code. Both must be padded as a Buffer is.
   void look_up(Rows codes, uint8_t* cells);
   /// Keeps the strings in such cells alive.
-  const StringHeap& heap() { return page_.heap(); }
+  const StringHeap& heap() const { return heap_; }
 
   /// All the values, then a NULL if has_null().
   const std::shared_ptr<const Column>& whole();
-  bool is_whole() const { return whole_ != nullptr; }
+  bool is_whole() const { return is_whole_; }
 
-  size_t held_bytes() const { return page_.held_bytes() + cells_.held_bytes(); }
+  size_t held_bytes() const { return held_bytes_; }
 
  private:
+  /// Runs `step` under the lock. A step that fails stops half-way, so all later ones fail too.
+  template <class Step>
+  void exclusively(const Step& step);
   void decode_until(uint32_t count);
+  void decode_whole();
 
   const Leaf& leaf_;
+  FileHandle file_;
   Page page_;
   PlainDecoder decoder_;
+  uint32_t size_;
   bool has_null_;
+  StringHeap heap_;
+  std::atomic<bool> is_whole_ = false;
+  std::atomic<size_t> held_bytes_ = 0;
+
+  /// Guards what follows, and the file, the page and the decoder.
+  std::mutex mutex_;
+  std::exception_ptr failure_;
   Buffer cells_;
   uint32_t decoded_ = 0;
   std::shared_ptr<const Column> whole_;

@@ -2,6 +2,7 @@
 
 #include <parquet/metadata.h>
 
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -13,10 +14,45 @@
 namespace riffle {
 namespace {
 
+/// The dictionaries of a column that readers hold. Two threads that read one chunk for one query
+/// then decompress its dictionary once. A query is known by its counters.
+class OpenDictionaries {
+ public:
+  std::shared_ptr<DictionaryPage> of(const Leaf& leaf, const Chunk& chunk, FileHandle& file) {
+    const std::optional<Extent> extent = chunk.dictionary(file);
+    if (!extent) throw_malformed("the dictionary page is missing");
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(open_, [](const Entry& entry) { return entry.page.expired(); });
+    for (const Entry& entry : open_) {
+      if (entry.chunk != &chunk || entry.query != &file.counters()) continue;
+      if (auto page = entry.page.lock()) return page;
+    }
+    auto page = std::make_shared<DictionaryPage>(leaf, file, *extent, chunk.codec(),
+                                                 chunk.statistics().bounds.may_be_null);
+    open_.push_back({.chunk = &chunk, .query = &file.counters(), .page = page});
+    return page;
+  }
+
+ private:
+  struct Entry {
+    const Chunk* chunk = nullptr;
+    const Counters* query = nullptr;
+    std::weak_ptr<DictionaryPage> page;
+  };
+
+  std::mutex mutex_;
+  std::vector<Entry> open_;
+};
+
 class FlatReader final : public ColumnReader {
  public:
-  FlatReader(const Leaf& leaf, const Chunk& chunk, const std::string& name, FileHandle file)
-      : leaf_(leaf), chunk_(chunk), name_(name), file_(std::move(file)) {}
+  FlatReader(const Leaf& leaf, const Chunk& chunk, const std::string& name,
+             OpenDictionaries& dictionaries, FileHandle file)
+      : leaf_(leaf),
+        chunk_(chunk),
+        name_(name),
+        dictionaries_(dictionaries),
+        file_(std::move(file)) {}
 
   Column read(const RowSelection& rows) override {
     try {
@@ -40,7 +76,8 @@ class FlatReader final : public ColumnReader {
   void pause() override { file_.close(); }
 
   size_t held_bytes() const override {
-    return (page_ ? page_->held_bytes() : 0) + (dictionary_ ? dictionary_->held_bytes() : 0);
+    const size_t shared = dictionary_ ? dictionary_->held_bytes() / dictionary_.use_count() : 0;
+    return (page_ ? page_->held_bytes() : 0) + shared;
   }
 
  private:
@@ -52,11 +89,8 @@ class FlatReader final : public ColumnReader {
   }
 
   DictionaryPage& dictionary_page() {
-    if (dictionary_) return *dictionary_;
-    const std::optional<Extent> extent = chunk_.dictionary(file_);
-    if (!extent) throw_malformed("the dictionary page is missing");
-    return dictionary_.emplace(leaf_, file_, *extent, chunk_.codec(),
-                               chunk_.statistics().bounds.may_be_null);
+    if (!dictionary_) dictionary_ = dictionaries_.of(leaf_, chunk_, file_);
+    return *dictionary_;
   }
 
   RowRange seek(uint64_t row) {
@@ -79,10 +113,11 @@ class FlatReader final : public ColumnReader {
   const Leaf& leaf_;
   const Chunk& chunk_;
   const std::string& name_;
+  OpenDictionaries& dictionaries_;
   FileHandle file_;
   PageEntry entry_;
   std::optional<DataPage> page_;
-  std::optional<DictionaryPage> dictionary_;
+  std::shared_ptr<DictionaryPage> dictionary_;
 };
 
 class FlatColumn final : public FileColumn {
@@ -119,7 +154,8 @@ class FlatColumn final : public FileColumn {
   uint64_t page_bytes(size_t group) const override { return chunks_[group]->uncompressed_bytes(); }
 
   std::unique_ptr<ColumnReader> open(size_t group, Counters& counters) const override {
-    return std::make_unique<FlatReader>(leaf_, *chunks_[group], name_, FileHandle(file_, counters));
+    return std::make_unique<FlatReader>(leaf_, *chunks_[group], name_, dictionaries_,
+                                        FileHandle(file_, counters));
   }
 
  private:
@@ -128,6 +164,7 @@ class FlatColumn final : public FileColumn {
   Leaf leaf_;
   StatisticsJudge judge_;
   std::vector<std::unique_ptr<const Chunk>> chunks_;
+  mutable OpenDictionaries dictionaries_;
 };
 
 }  // namespace
