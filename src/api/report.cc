@@ -54,11 +54,8 @@ Json adaptations_json(const StagesReport& work) {
     if (!change.objection.empty()) continue;
     all.push_back({{"rule", change.rule}, {"stage", change.stage}, {"reason", change.reason}});
   }
-  // Tasks whose share of a build side is empty are no reason to say that the plan changed.
   for (const auto& [op, stage, node] : work.operators) {
-    if (op.skipped_probe && op.rows_in == op.probe_rows && op.probe_rows == 0) {
-      all.push_back({{"rule", "skip_empty_build"}, {"stage", stage}});
-    }
+    if (op.skipped_probe) all.push_back({{"rule", "skip_empty_build"}, {"stage", stage}});
   }
   return all;
 }

@@ -21,6 +21,10 @@ constexpr uint64_t most_memory_share = 2;
 constexpr double most_early_share = 0.25;
 /// A table of fewer groups stays in the processor's cache, and is then as fast as a stream.
 constexpr double least_streamed_groups = 1 << 17;
+/// Each input of a merged union holds pages, runs and a queue, which cannot spill. A few inputs
+/// make do with their shares of memory_limit, and more need about this much for each thread.
+constexpr size_t few_union_inputs = 4;
+constexpr uint64_t union_input_bytes = uint64_t{16} << 20;
 
 bool are_repeatable(const OrderKeys& keys) {
   return std::ranges::none_of(keys, [](const OrderKey& key) { return is_volatile(*key.expr); });
@@ -241,6 +245,12 @@ OrderedPlan OrderPlanner::stream_window(const Plan& plan, const OrderRequest& re
 }
 
 OrderedPlan OrderPlanner::merge_union(const Plan& plan, const OrderRequest& request) {
+  const Settings& settings = context_.settings;
+  const uint64_t fitting =
+      settings.memory_limit / most_memory_share / settings.threads / union_input_bytes;
+  if (plan->inputs.size() > std::max<uint64_t>(few_union_inputs, fitting)) {
+    return declined("a UNION ALL has too many inputs to merge within memory_limit");
+  }
   PlanNode node = *plan;
   auto& all = std::get<UnionAll>(node.step);
   OrderRequest shared = request;

@@ -4,8 +4,11 @@ import os
 import subprocess
 from pathlib import Path
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+import riffle
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["RIFFLE_BUILD"])
@@ -23,6 +26,22 @@ def write(path, columns, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     pq.write_table(pa.table(columns), path, **options)
     return path
+
+
+def connect(folder, **settings):
+    """A connection with a table for each file of `folder`."""
+    db = riffle.connect(**{"threads": 2} | settings)
+    for path in folder.iterdir():
+        db.register(path.stem, path)
+    return db
+
+
+def loaded_oracle(folder):
+    """The same in DuckDB."""
+    db = duckdb.connect(config={"threads": 1})
+    for path in folder.iterdir():
+        db.execute(f"CREATE TABLE {path.stem} AS FROM read_parquet(?)", [str(path)])
+    return db
 
 
 def run(*command, **options):

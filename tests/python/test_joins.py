@@ -2,14 +2,16 @@
 
 import math
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
 import riffle
-from support import write
+from support import connect, loaded_oracle, write
+
+# The planner would merge sorted inputs that do not fit in memory.
+HASH = "/*+ joinOptions(join_strategy='hash') */"
 
 
 def mixed_table(rows, seed):
@@ -61,17 +63,8 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def oracle(folder):
-    with duckdb.connect(config={"threads": 1}) as db:
-        for path in folder.iterdir():
-            db.execute(f"CREATE TABLE {path.stem} AS FROM read_parquet(?)", [str(path)])
+    with loaded_oracle(folder) as db:
         yield db
-
-
-def connect(folder, **settings):
-    db = riffle.connect(**{"threads": 2} | settings)
-    for path in folder.iterdir():
-        db.register(path.stem, path)
-    return db
 
 
 def profiled(db, query):
@@ -154,7 +147,7 @@ def test_marks_know_null(folder, oracle, test):
 def test_a_hot_key_spills(folder, oracle, on):
     db = connect(folder, memory_limit="32MB")
     for query in shapes("spread", "hot", on, "text"):
-        rows, profile = profiled(db, query)
+        rows, profile = profiled(db, query.replace("SELECT", f"SELECT {HASH}", 1))
         assert rows == oracle.sql(query).fetchall(), query
         assert profile["spilled_bytes"] > 0 or "text" not in on
 
@@ -189,8 +182,8 @@ def test_a_join_without_keys_spills(folder):
 def test_large_partitions_are_divided_again():
     rows, profile = profiled(
         riffle.connect(threads=1, memory_limit="8MB"),
-        "SELECT count(*), sum(i - j) FROM range(1_500_000) l(i) JOIN range(1_500_000) r(j) "
-        "ON i * 2 = j * 2 + 2",
+        f"SELECT {HASH} count(*), sum(i - j) FROM range(1_500_000) l(i) "
+        "JOIN range(1_500_000) r(j) ON i * 2 = j * 2 + 2",
     )
     assert rows == [(1_499_999, 1_499_999)]
     assert profile["spilled_bytes"] > 0

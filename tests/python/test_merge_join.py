@@ -2,14 +2,13 @@
 
 import math
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
 import riffle
-from support import write
+from support import connect, loaded_oracle, write
 
 SORTED = "/*+ joinOptions(join_strategy='sorted') */"
 LONG = 1_000_000
@@ -68,17 +67,8 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def oracle(folder):
-    with duckdb.connect(config={"threads": 1}) as db:
-        for path in folder.iterdir():
-            db.execute(f"CREATE TABLE {path.stem} AS FROM read_parquet(?)", [str(path)])
+    with loaded_oracle(folder) as db:
         yield db
-
-
-def connect(folder, **settings):
-    db = riffle.connect(**{"threads": 2} | settings)
-    for path in folder.iterdir():
-        db.register(path.stem, path)
-    return db
 
 
 @pytest.fixture(scope="module")

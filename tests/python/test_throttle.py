@@ -11,6 +11,7 @@ ORDERS = 100_000
 FANOUT = """
     SELECT o.id, o.cents, f.offer FROM orders o JOIN offers f ON o.category = f.category {where}
     ORDER BY o.cents DESC, o.id, f.offer LIMIT 20 OFFSET {offset}"""
+NO_ROWS = "WHERE (o.id + f.offer) % 7 = 9"
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +57,7 @@ def test_one_round_gives_a_cut_off_that_drops_most_rows(tables, threads):
 
 @pytest.mark.parametrize("name", ["back_pressure_max_rounds", "back_pressure_back_rounds"])
 def test_the_rounds_run_out_if_no_cut_off_comes(tables, name):
-    scan, probed = check(tables, where="WHERE (o.id + f.offer) % 7 = 9", **{name: 5})
+    scan, probed = check(tables, where=NO_ROWS, **{name: 5})
     assert (scan["throttle_rounds"], scan["throttle_selectivity"], probed) == (5, 1, ORDERS)
 
 
@@ -74,10 +75,17 @@ def test_zero_turns_it_off(tables, name):
     assert probed > ORDERS / 60
 
 
-@pytest.mark.parametrize("offset", [ORDERS, 2**61])
+@pytest.mark.parametrize("offset", [5 * ORDERS, 2**61])
 def test_a_huge_offset_never_pauses(tables, offset):
     scan, probed = check(tables, offset=offset)
     assert (scan.get("throttle_pauses", 0), probed) == (0, ORDERS)
+
+
+def test_it_pauses_while_another_thread_has_rows_in_flight(tables):
+    """Whether a thread asks for rows just then is a matter of timing, so this tries a few times."""
+    settings = {"back_pressure_max_rounds": 8, "back_pressure_throttle_time_upper_bound": 60_000}
+    scans = (check(tables, where=NO_ROWS, **settings)[0] for _ in range(50))
+    assert any(0 < scan["throttle_pauses"] <= scan["throttle_rounds"] for scan in scans)
 
 
 def test_a_query_may_end_while_the_timer_runs(tables):

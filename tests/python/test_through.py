@@ -111,6 +111,7 @@ BOTH = "(SELECT id, cents AS n FROM orders UNION ALL SELECT id, grams FROM parce
         (MINUTES.format("sum(cents)", "DESC"), "streams"),
         (MINUTES.format("count(DISTINCT kind), first(cents)", ""), "streams"),
         ("SELECT DISTINCT id FROM parcels ORDER BY id DESC LIMIT 9", "streams"),
+        ("SELECT DISTINCT id FROM parcels ORDER BY -id LIMIT 9", "streams"),
         ("SELECT id FROM parcels GROUP BY id ORDER BY -id LIMIT 9", "streams"),
         (
             "SELECT id, grams % 2 AS k, count(*) FROM parcels GROUP BY ALL ORDER BY ALL LIMIT 9",
@@ -272,6 +273,61 @@ def test_a_key_that_can_fail_is_not_computed_below_the_join_that_guards_it(shop)
     )
     assert "cut-off" not in shop.plan(query)
     assert shop.sql(query).fetchall() == [(0,), (20,), (40,)]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT kind FROM (SELECT kind, count(*) AS n FROM orders GROUP BY kind) "
+        "ORDER BY kind DESC, {}",
+        "SELECT kind, id FROM (SELECT kind, id, count(*) OVER (PARTITION BY kind) AS n "
+        "FROM orders) ORDER BY kind DESC, {}, id",
+        f"SELECT {SORTED} k FROM (SELECT id // 6000 AS k, count(*) AS n FROM orders GROUP BY k) "
+        "JOIN (FROM offers WHERE offer > 195) ON k = kind WHERE {} > 0 ORDER BY k",
+        "SELECT id FROM (FROM (SELECT id, kind, count(*) OVER (PARTITION BY kind) AS n "
+        "FROM orders) WHERE {} > 0) SEMI JOIN (FROM offers WHERE offer > 195) USING (kind) "
+        "ORDER BY id",
+    ],
+)
+def test_an_expression_that_can_fail_never_meets_a_part_of_a_group(shop, query):
+    def rows_scanned(expression):
+        return total(shop.check(f"{query.format(expression)} LIMIT 3"), "scan", table="orders")
+
+    assert rows_scanned("(CASE WHEN n = 6000 THEN '1' ELSE 'partial' END)::INT") == ORDERS
+    assert rows_scanned("n") < ORDERS
+
+
+@pytest.mark.parametrize(("count", "is_merged"), [(4, True), (20, False)])
+def test_a_union_merges_only_as_many_inputs_as_fit_in_memory(shop, count, is_merged):
+    inputs = " UNION ALL ".join(f"SELECT id, {n} AS n, note FROM orders" for n in range(count))
+    query = f"FROM ({inputs}) ORDER BY id"
+    assert ("merges its inputs" in shop.plan(query, memory_limit="32MB")) == is_merged
+    ids = np.concatenate([batch["id"].to_numpy() for batch in shop.sql(query, memory_limit="32MB")])
+    assert np.array_equal(ids, np.repeat(np.arange(ORDERS), count))
+
+
+@pytest.mark.parametrize("kind", ["", "LEFT"])
+def test_a_join_that_spills_restores_the_order_that_it_keeps(shop, kind):
+    query = (
+        f"SELECT ts, name FROM orders {kind} JOIN customers USING (customer) "
+        "ORDER BY ts DESC LIMIT 2000"
+    )
+    plan = shop.plan(query, force_spill=True)
+    assert "keeps the order: ts DESC" in plan
+    assert "top_n" not in plan
+    assert shop.check(query, force_spill=True)["spilled_bytes"] > 0
+
+
+def test_a_fetch_takes_addresses_that_repeat_or_are_null(shop):
+    query = (
+        "SELECT cents, note, name, offer FROM orders JOIN offers USING (kind) "
+        "LEFT JOIN (FROM customers WHERE region < 3) USING (customer) "
+        "ORDER BY cents, offer LIMIT 100"
+    )
+    assert total(shop.check(query), "fetch", table="customers") == 100
+    names = [name for _, _, name, _ in shop.sql(query).fetchall()]
+    assert None in names
+    assert 1 < len(set(names)) <= 10
 
 
 @pytest.mark.parametrize(

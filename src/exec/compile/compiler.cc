@@ -44,8 +44,8 @@ size_t Compiler::add(Pipeline pipeline) {
   return pipelines_.size() - 1;
 }
 
-Compiler::Stream Compiler::stream(Pipeline rows, OperatorProfile& reader) {
-  const auto queue = std::make_shared<Handoff>(context_);
+Compiler::Stream Compiler::stream(Pipeline rows, OperatorProfile& reader, size_t sharers) {
+  const auto queue = std::make_shared<Handoff>(context_, sharers);
   rows.sink = {queue, &reader};
   return {.batches = queue, .feeder = add(std::move(rows))};
 }

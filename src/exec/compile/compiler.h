@@ -57,7 +57,7 @@ class Compiler {
     size_t feeder = 0;
   };
   /// Ends `rows`, which were opened with PieceOrder::Kept, in a queue for the operator `reader`.
-  Stream stream(Pipeline rows, OperatorProfile& reader);
+  Stream stream(Pipeline rows, OperatorProfile& reader, size_t sharers = 1);
 
   /// Ends `rows` in an operator, and goes on with its output.
   Pipeline run_through(Pipeline rows, const Blocking& blocking, OperatorProfile& profile);

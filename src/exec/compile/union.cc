@@ -28,7 +28,7 @@ Pipeline Compiler::open(const UnionAll& all, const PlanNode& node, PieceOrder or
   std::vector<std::shared_ptr<BatchStream>> inputs;
   std::vector<size_t> feeders;
   for (size_t i = 0; i < node.inputs.size(); ++i) {
-    const Stream input = stream(open_input(i, PieceOrder::Kept), merge);
+    const Stream input = stream(open_input(i, PieceOrder::Kept), merge, node.inputs.size());
     inputs.push_back(input.batches);
     feeders.push_back(input.feeder);
   }

@@ -18,10 +18,10 @@ auto worse_bound(const Ordering& ordering) {
 Frontier::Frontier(Ordering ordering, std::vector<size_t> output, std::shared_ptr<CutOff> cut_off,
                    QueryContext& context)
     : ordering_(std::move(ordering)),
-      output_(std::move(output)),
       cut_off_(std::move(cut_off)),
       context_(context),
-      slices_(context.lanes()) {}
+      slices_(std::move(output), context.settings.sorted_selection_merge_block_size,
+              context.lanes()) {}
 
 void Frontier::add(Opened opened) {
   const Lock lock(mutex_);
@@ -36,7 +36,7 @@ void Frontier::start(RowWindow window) {
 }
 
 Pulled Frontier::pull(size_t lane, Waker& waker) {
-  if (slices_[lane]) return emit_block(lane);
+  if (slices_.has_more(lane)) return slices_.next(lane);
   Lock lock(mutex_);
   if (!is_started_) {
     waiting_.add(waker);
@@ -133,18 +133,7 @@ Pulled Frontier::emit_slice(size_t ready, size_t lane, Lock& lock) {
   const uint64_t sequence = next_sequence_++;
   waiting_.wake_all();
   lock.unlock();
-  slices_[lane].emplace(Slice{.merge = Merge(std::move(runs)), .sequence = sequence});
-  return emit_block(lane);
-}
-
-Piece Frontier::emit_block(size_t lane) {
-  Slice& slice = slices_[lane].value();
-  Piece piece{
-      .batch = slice.merge.next(context_.settings.sorted_selection_merge_block_size, output_),
-      .sequence = slice.sequence,
-      .is_last = slice.merge.done()};
-  if (piece.is_last) slices_[lane].reset();
-  return piece;
+  return slices_.start(lane, std::move(runs), sequence);
 }
 
 Unit Frontier::pop_best() {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "columns/cut_off.h"
-#include "columns/merge.h"
+#include "exec/operators/merge_slices.h"
 #include "exec/operators/open_runs.h"
 #include "exec/pipeline.h"
 #include "exec/query_context.h"
@@ -38,11 +38,6 @@ class Frontier : public Source {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  struct Slice {
-    Merge merge;
-    uint64_t sequence = 0;
-  };
-
   /// Null if everything is open.
   const Key* frontier() const;
   bool may_open() const;
@@ -52,17 +47,15 @@ class Frontier : public Source {
   void open(Unit unit, size_t lane, Lock& lock);
   Pulled emit_slice(size_t ready, size_t lane, Lock& lock);
 
-  Piece emit_block(size_t lane);
   Unit pop_best();
   Unit spill_open_runs();
   void insert(Opened opened);
   void enforce_limit();
 
   const Ordering ordering_;
-  const std::vector<size_t> output_;
   const std::shared_ptr<CutOff> cut_off_;
   QueryContext& context_;
-  std::vector<std::optional<Slice>> slices_;
+  MergeSlices slices_;
 
   std::mutex mutex_;
   bool is_started_ = false;

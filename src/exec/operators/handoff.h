@@ -17,8 +17,9 @@ inline size_t queue_bytes(const QueryContext& context) {
 /// time.
 class Handoff : public Sink, public BatchStream, public Backlog {
  public:
-  explicit Handoff(const QueryContext& context)
-      : queue_(context.lanes(), 0, queue_bytes(context)) {}
+  /// The queues of an operator with many inputs are `sharers` of one queue's bytes.
+  explicit Handoff(const QueryContext& context, size_t sharers = 1)
+      : queue_(context.lanes(), 0, queue_bytes(context) / sharers) {}
 
   bool has_room(size_t lane, Waker& waker) override { return queue_.has_room(lane, waker); }
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <utility>
 
-#include "columns/merge.h"
 #include "columns/neighbours.h"
+#include "exec/operators/merge_slices.h"
 #include "exec/operators/open_runs.h"
 #include "exec/operators/run_cutter.h"
 #include "exec/operators/spilled_run.h"
@@ -23,16 +23,15 @@ class StreamMerge : public Source {
   StreamMerge(const std::vector<std::shared_ptr<BatchStream>>& inputs, Ordering ordering,
               std::vector<size_t> output, size_t block_rows, QueryContext& context)
       : ordering_(std::move(ordering)),
-        output_(std::move(output)),
         block_rows_(block_rows),
         context_(context),
-        slices_(context.lanes()),
+        slices_(std::move(output), block_rows, context.lanes()),
         live_(first_positions(inputs.size())) {
     for (const auto& stream : inputs) inputs_.push_back({.stream = stream});
   }
 
   Pulled pull(size_t lane, Waker& waker) override {
-    if (slices_[lane]) return emit_block(lane);
+    if (slices_.has_more(lane)) return slices_.next(lane);
     Lock lock(mutex_);
     if (released_.rows() > 0) return emit_slice(lane, lock);
     Wait reason = Wait::Sibling;
@@ -59,11 +58,6 @@ class StreamMerge : public Source {
     Key last_key;
     /// A run is missing while a lane checks it.
     std::deque<std::optional<SortedRun>> held;
-  };
-
-  struct Slice {
-    Merge merge;
-    uint64_t sequence = 0;
   };
 
   /// The order of the heap `live_`.
@@ -145,24 +139,13 @@ class StreamMerge : public Source {
     for (const SortedRun& run : runs) emitted_rows_ += run.size();
     const uint64_t sequence = next_sequence_++;
     lock.unlock();
-    slices_[lane].emplace(Slice{.merge = Merge(std::move(runs)), .sequence = sequence});
-    return emit_block(lane);
-  }
-
-  Piece emit_block(size_t lane) {
-    Slice& slice = slices_[lane].value();
-    Piece piece{.batch = slice.merge.next(block_rows_, output_),
-                .sequence = slice.sequence,
-                .is_last = slice.merge.done()};
-    if (piece.is_last) slices_[lane].reset();
-    return piece;
+    return slices_.start(lane, std::move(runs), sequence);
   }
 
   const Ordering ordering_;
-  const std::vector<size_t> output_;
   const size_t block_rows_;
   QueryContext& context_;
-  std::vector<std::optional<Slice>> slices_;
+  MergeSlices slices_;
 
   std::mutex mutex_;
   std::vector<Input> inputs_;

@@ -21,7 +21,7 @@ class BestFirstScan : public Source {
         cut_off_(std::move(cut_off)),
         wanted_(std::get<Scan::BestFirst>(node.as<Scan>()->order).wanted),
         planner_(state_.spec(), {.most_rows = state_.rows_per_share()}, context.counters),
-        cache_(std::min(context.settings.memory_limit / 8, size_t{64} << 20), context),
+        cache_(std::min(context.settings.memory_limit / 8, size_t{256} << 20), context),
         lanes_(context.lanes()),
         queue_(state_.spec().ordering) {
     if (group_cut_offs) {

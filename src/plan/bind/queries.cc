@@ -11,6 +11,7 @@
 #include "expr/cast.h"
 #include "plan/bind/block.h"
 #include "plan/bind/placed.h"
+#include "plan/predicates.h"
 
 namespace riffle::binding {
 namespace {
@@ -172,9 +173,24 @@ class QueryBinder {
     return keys;
   }
 
+  /// Whether rows that agree on the result's columns also agree on the keys that are not among
+  /// them.
+  bool result_decides_keys() const {
+    const auto result = std::span(columns_).first(visible_);
+    const auto as_constant = [&](const ExprPtr& part) -> ExprPtr {
+      const auto is_part = [&](const Selected& one) { return equivalent(*one.column.expr, *part); };
+      const bool is_known = equal_means_same(part->type) && std::ranges::any_of(result, is_part);
+      return is_known ? make_constant(Value(part->type)) : nullptr;
+    };
+    return std::ranges::all_of(std::span(columns_).subspan(visible_), [&](const Selected& key) {
+      const ExprPtr& expr = key.column.expr;
+      return !is_volatile(*expr) && columns_of(*rewrite(expr, as_constant)).empty();
+    });
+  }
+
   Plan without_duplicates(const Plan& rows) const {
     if (select_ == nullptr || !select_->is_distinct) return rows;
-    if (distinct_on_.empty() && columns_.size() == visible_) return distinct(rows, binding_);
+    if (distinct_on_.empty() && result_decides_keys()) return distinct(rows, binding_);
     // Of the rows that share the keys, the first in the query's order stays.
     Exprs keys;
     for (size_t position = 0; position < columns_.size(); ++position) {

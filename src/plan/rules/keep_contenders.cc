@@ -4,6 +4,7 @@
 #include "expr/build.h"
 #include "plan/descent.h"
 #include "plan/limits.h"
+#include "plan/partial_groups.h"
 #include "plan/ranks.h"
 #include "plan/rewriting.h"
 #include "plan/row_order.h"
@@ -100,7 +101,8 @@ bool keeps_each_partition(const PlanNode& node) {
 /// Drops the groups below `plan` that have none of the first `count` values of `keys`. Null if
 /// there is no step to gain from that.
 Plan below_top_n(const Plan& plan, std::span<const OrderKey> keys, uint64_t count,
-                 const RuleContext& context) {
+                 PartialGroups groups, const RuleContext& context) {
+  if (!groups.allowed_in(*plan)) return nullptr;
   const bool is_grouped = works_by_groups(*plan);
   // If groups could vanish on the way, the first values might not fill the top-N.
   if (!is_grouped && plan->as<Project>() == nullptr && !keeps_each_partition(*plan)) return nullptr;
@@ -115,7 +117,7 @@ Plan below_top_n(const Plan& plan, std::span<const OrderKey> keys, uint64_t coun
 
   PlanNode node = *plan;
   Plan& input = node.inputs[0];
-  if (Plan deeper = below_top_n(input, leading, count, context)) {
+  if (Plan deeper = below_top_n(input, leading, count, groups.below(*plan), context)) {
     input = std::move(deeper);
   } else if (is_grouped) {
     input = thinned(
@@ -143,7 +145,8 @@ Plan keep_contenders(const Plan& plan, RuleContext& context) {
   const Plan cut = rewrite_nodes(plan, [&](PlanNode node) {
     const auto* sort = node.as<Sort>();
     if (const uint64_t count = sort != nullptr ? sort->window.end().value_or(0) : 0; count > 0) {
-      if (Plan input = below_top_n(node.inputs[0], sort->keys, count, context)) {
+      if (Plan input = below_top_n(node.inputs[0], sort->keys, count, PartialGroups().below(node),
+                                   context)) {
         node.inputs[0] = std::move(input);
       }
     }

@@ -3,6 +3,7 @@
 
 #include "plan/descent.h"
 #include "plan/joins.h"
+#include "plan/partial_groups.h"
 #include "plan/properties.h"
 #include "plan/row_order.h"
 #include "plan/rules/rules.h"
@@ -21,6 +22,7 @@ struct Offer {
   std::optional<uint64_t> throttle;
   /// Whether many rows could be under way before the first has reached the top-N.
   bool may_flood = false;
+  PartialGroups groups;
 };
 
 bool may_flood(const PlanNode& node, size_t input) {
@@ -39,6 +41,8 @@ Offer passed_on(const Plan& plan, size_t input, Offer offer) {
   if (!streams(node, input)) return {};
   // The next nearest row would take the place of one that is dropped.
   if (join != nullptr && join->nearest && input == 1) return {};
+  if (!offer.groups.allowed_in(node)) return {};
+  offer.groups = offer.groups.below(node);
 
   const Descent descent(node, input);
   const auto below = [&](const ExprPtr& expr) {
@@ -77,18 +81,21 @@ class Sharing {
     PlanNode node = *plan;
     const RowOrder below = order_of_inputs(node, order);
     for (Plan& input : node.inputs) input = visit(input, below);
-    if (auto* join = std::get_if<Join>(&node.step)) share_skips(*join, node.inputs);
+    if (node.as<Join>() != nullptr) share_skips(node);
     if (!context_.settings.enable_topn_runtime_filter) return make_plan(std::move(node));
 
     if (auto* sort = std::get_if<Sort>(&node.step); sort != nullptr && sort->window.limit) {
       const std::optional<uint64_t> end = sort->window.end();
       // A presorted top-N stops its input by itself, and has no use for a pause.
-      sort->cut_off =
-          share(node.inputs[0], {.best = {.keys = sort->keys, .wanted = end},
-                                 .order = below,
-                                 .throttle = sort->presorted == 0 ? end : std::nullopt});
+      sort->cut_off = share(node.inputs[0], {.best = {.keys = sort->keys, .wanted = end},
+                                             .order = below,
+                                             .throttle = sort->presorted == 0 ? end : std::nullopt,
+                                             .groups = PartialGroups().below(node)});
     } else if (auto* step = std::get_if<Contenders>(&node.step)) {
-      Offer offer{.best = {.keys = step->order, .partition = step->partition}, .order = below};
+      // It may pass losers on.
+      Offer offer{.best = {.keys = step->order, .partition = step->partition},
+                  .order = below,
+                  .groups = PartialGroups::forbidden()};
       if (step->partition.empty() && step->ranking == WindowFunction::RowNumber) {
         offer.throttle = offer.best.wanted = step->count;
       }
@@ -98,13 +105,16 @@ class Sharing {
   }
 
  private:
-  void share_skips(Join& join, std::vector<Plan>& inputs) {
+  void share_skips(PlanNode& node) {
+    auto& join = std::get<Join>(node.step);
     if (!join.merged || join.keys.empty()) return;
     for (size_t side = 0; side < 2; ++side) {
       if (keeps_unmatched(join.kind, side)) continue;
       const OrderKey key{side_of(join.keys[0], side), join.merged->directions[0].reversed()};
       join.merged->skips.at(side) =
-          share(inputs[side], {.best = {.keys = {key}}, .order = RowOrder::Matters});
+          share(node.inputs[side], {.best = {.keys = {key}},
+                                    .order = RowOrder::Matters,
+                                    .groups = PartialGroups().below(node)});
     }
   }
 

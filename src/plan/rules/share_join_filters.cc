@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <utility>
 
 #include "plan/descent.h"
 #include "plan/estimates.h"
 #include "plan/joins.h"
+#include "plan/partial_groups.h"
 #include "plan/rules/rules.h"
 
 namespace riffle {
@@ -21,7 +23,8 @@ ExprPtr partner_of(const Expr& key, const Join& join, size_t side) {
 }
 
 /// `plan` with the filter in the scans that supply `key`, or null if it reaches none.
-Plan hand_down(const Plan& plan, const ExprPtr& key, JoinFilterId filter) {
+Plan hand_down(const Plan& plan, const ExprPtr& key, JoinFilterId filter, PartialGroups groups) {
+  if (!groups.allowed_in(*plan)) return nullptr;
   // A scan would compute the key for rows that the steps above it drop.
   if (!key || can_fail(*key) || columns_of(*key).empty()) return nullptr;
   PlanNode node = *plan;
@@ -34,7 +37,8 @@ Plan hand_down(const Plan& plan, const ExprPtr& key, JoinFilterId filter) {
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     ExprPtr below = Descent(*plan, i).below(key);
     if (!below && join != nullptr) below = partner_of(*key, *join, i);
-    if (Plan input = hand_down(node.inputs[i], below, filter)) node.inputs[i] = std::move(input);
+    if (Plan input = hand_down(node.inputs[i], below, filter, groups.below(*plan)))
+      node.inputs[i] = std::move(input);
   }
   return node.inputs == plan->inputs ? nullptr : make_plan(std::move(node));
 }
@@ -58,9 +62,14 @@ Plan share_join_filters(const Plan& plan, RuleContext& context) {
     auto* join = std::get_if<Join>(&node.step);
     if (join == nullptr || join->merged || keeps_unmatched(join->kind, 0))
       return make_plan(std::move(node));
+    // The join's condition meets only rows that match, but its keys meet all.
+    const auto key_can_fail = [](const Join::Key& key) { return can_fail(*key.left); };
+    const PartialGroups groups = std::ranges::any_of(join->keys, key_can_fail)
+                                     ? PartialGroups::forbidden()
+                                     : PartialGroups();
     for (Join::Key& key : join->keys) {
       if (key.nulls_match || !should_pay(key, node, estimator)) continue;
-      if (Plan probed = hand_down(node.inputs[0], key.left, context.next_join_filter)) {
+      if (Plan probed = hand_down(node.inputs[0], key.left, context.next_join_filter, groups)) {
         node.inputs[0] = std::move(probed);
         key.filter = context.next_join_filter++;
       }

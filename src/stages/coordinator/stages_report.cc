@@ -23,7 +23,8 @@ void add_work(OperatorReport& sum, const OperatorReport& task) {
   sum.rows_out += task.rows_out;
   sum.probe_rows += task.probe_rows;
   sum.micros += task.micros;
-  sum.skipped_probe |= task.skipped_probe;
+  // One task's share of a build side may be empty by chance.
+  sum.skipped_probe &= task.skipped_probe;
   for (const Details::Entry& entry : task.details) add_detail(sum.details, entry);
 }
 
