@@ -176,7 +176,8 @@ def test_a_deadline_stops_stages_that_nobody_reads(doomed):
 SORTED = "/*+ joinOptions(join_strategy='sorted') */"
 STRAINING = {
     "skewed_join": "SELECT count(*), sum(b.mixed) FROM t a JOIN t b ON a.hot = b.id",
-    "skewed_window": "SELECT sum(r) FROM (SELECT rank() OVER (PARTITION BY hot ORDER BY id) r FROM t)",
+    "skewed_window": "SELECT sum(r) FROM "
+    "(SELECT rank() OVER (PARTITION BY hot ORDER BY id) r FROM t)",
     "ordered_self_join": f"SELECT {SORTED} a.id, b.hot FROM t a JOIN t b USING (id) ORDER BY a.id",
     "skewed_merge_join": f"SELECT {SORTED} a.hot FROM t a JOIN t b ON a.hot = b.id ORDER BY a.hot",
     "ordered_groups": "SELECT id // 3, count(*) FROM t GROUP BY 1 ORDER BY 1",

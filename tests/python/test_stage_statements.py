@@ -60,7 +60,8 @@ def staged(table, request):
         "SELECT id % $1 FROM evens WHERE id < 4 UNION "
         "SELECT grouping(id, moment) FROM t GROUP BY CUBE (id, moment) ORDER BY 1",
         # A join whose filter has its scan in another stage.
-        "SELECT count(*) FROM t a JOIN t b ON a.id % 90 = b.id AND a.id = b.id WHERE b.id % 99 = $1",
+        "SELECT count(*) FROM t a JOIN t b ON a.id % 90 = b.id AND a.id = b.id "
+        "WHERE b.id % 99 = $1",
     ],
 )
 def test_a_query(staged, plain, query):

@@ -67,7 +67,9 @@ void Above::add(const PlanNode& node) {
   const auto* build = node.inputs[1]->as<Exchange>();
   if (build == nullptr || !build->is_materialized) return;
   for (const Join::Key& key : join->keys) {
-    if (key.filter) builds[*key.filter] = {.exchange = node.inputs[1].get(), .key = key.right};
+    // Another stage would compute other values of a volatile key than the join does.
+    if (!key.filter || is_volatile(*key.right)) continue;
+    builds[*key.filter] = {.exchange = node.inputs[1].get(), .key = key.right};
   }
 }
 

@@ -24,6 +24,8 @@ CHOICES = {
     "range exchange": "exchange: range",
     "broadcast": "exchange: broadcast",
     "merging exchange": "merged by:",
+    "colocated join": "ranges of:",
+    "build keys in an earlier stage": "reads stage",
 }
 
 
