@@ -180,6 +180,24 @@ def write_sales(root: Path, draw: Random, total: int, files: int = 8) -> None:
     write_sorted(pa.table(offers), root / "offers" / "all.parquet", "offer_id")
 
 
+def write_skewed(root: Path, scale: float, seed: int, files: int = 8) -> None:
+    """Four in five `sales` are of one product, and each product is made of 40 `parts`."""
+    draw, rows, products = Random(seed), int(3_000_000 * scale) // files, 25_000
+    for part in range(files):
+        sales = {
+            "sale_id": np.arange(part * rows, (part + 1) * rows),
+            "product": draw.uniform(0, products, rows) * draw.chance(0.2, rows),
+            "quantity": draw.skewed(20, rows) + 1,
+        }
+        write_sorted(pa.table(sales), root / "sales" / f"part-{part}.parquet", "sale_id")
+    parts = {
+        "product": np.repeat(np.arange(products), 40),
+        "supplier": draw.uniform(0, 500, products * 40),
+        "cents": draw.skewed(10_000, products * 40),
+    }
+    write_sorted(pa.table(parts), root / "parts" / "all.parquet", "product")
+
+
 def write_tables(root: Path, scale: float, seed: int) -> None:
     draw = Random(seed)
     write_logs(root, draw, int(20_000_000 * scale))

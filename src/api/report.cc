@@ -18,6 +18,11 @@ double millis(uint64_t micros) { return static_cast<double>(micros) / 1000; }
 StagesReport work_of(const Query& query) {
   StagesReport work = query.stages_report().value_or(
       StagesReport{.stages = {{.id = 0, .planned_tasks = 1, .tasks = 1}}});
+  for (auto& [op, stage, node] : work.operators) {
+    // Each end of an exchange counts only one of the two.
+    if (node->as<Exchange>() != nullptr)
+      op.rows_in = op.rows_out = std::max(op.rows_in, op.rows_out);
+  }
   std::vector<StagesReport::Operator> own;
   for (const OperatorProfile& op : query.profile().operators) {
     own.push_back({.work = report_of(op), .node = op.node});
@@ -73,6 +78,13 @@ Lines remarks_on(const PlanNode& node, const StagesReport& work) {
   Lines remarks;
   for (const auto& [op, stage, measured] : work.operators) {
     if (measured != &node || op.type == "result" || op.type == "split") continue;
+    if (node.as<Exchange>() != nullptr) {
+      const std::string action = op.type == "send"      ? "sent"
+                                 : op.type == "receive" ? "received"
+                                                        : "received by " + op.type;
+      remarks.push_back(text("{}: {} rows, {:.1f} ms", action, op.rows_out, millis(op.micros)));
+      continue;
+    }
     remarks.push_back(text("{}: {} rows in, {} out, {:.1f} ms", op.type, op.rows_in, op.rows_out,
                            millis(op.micros)));
     for (const auto& [name, value] : op.details) {

@@ -167,6 +167,8 @@ double Estimator::join_rows(const PlanNode& node) {
   const size_t side = kind == RightSemi || kind == RightAnti ? 1 : 0;
   const double kept = rows(node.inputs[side]);
   if (kind == Single || kind == Mark || kind == LeftAsof) return kept;
+  // A join in a later stage has the same right side, and counts the rows that this one drops.
+  if (node.inputs[1]->as<Exchange>() != nullptr && node.inputs[1]->inputs.empty()) return kept;
   if (kind == Semi || kind == RightSemi || kind == Asof) return kept * matched_share(node, side);
   if (kind == Anti || kind == RightAnti) {
     return kept * std::max(1 - matched_share(node, side), least_unmatched_share);

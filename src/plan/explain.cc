@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
@@ -15,6 +16,29 @@ namespace {
 
 using Lines = std::vector<std::string>;
 using Remarks = std::function<Lines(const PlanNode&)>;
+
+using JoinFilters = std::set<JoinFilterId>;
+
+void find_filters(const PlanNode& node, JoinFilters& made, JoinFilters& used) {
+  if (node.as<Exchange>() != nullptr) return;
+  if (const auto* scan = node.as<Scan>()) {
+    for (const Scan::Joined& joined : scan->joined) used.insert(joined.filter);
+  } else if (const auto* step = node.as<Join>()) {
+    for (const Join::Key& key : step->keys) {
+      if (key.filter) made.insert(*key.filter);
+    }
+  }
+  for (const Plan& input : node.inputs) find_filters(*input, made, used);
+}
+
+/// The join filters that have both ends in the stage whose top is `node`. No others arrive.
+JoinFilters filters_within(const PlanNode& node) {
+  JoinFilters made;
+  JoinFilters used;
+  find_filters(node, made, used);
+  std::erase_if(made, [&](JoinFilterId id) { return !used.contains(id); });
+  return made;
+}
 
 std::string describe(std::span<const OrderKey> keys) {
   Lines parts;
@@ -44,7 +68,7 @@ std::string describe(std::span<const StoredColumn> columns) {
   return "columns: " + (names.empty() ? "none" : join(names, ", "));
 }
 
-Lines describe(const Scan& scan) {
+Lines describe(const Scan& scan, const JoinFilters& filters) {
   const Snapshot& table = *scan.table;
   Lines lines = {text("scan {}", table.name()),
                  text("files: {}, row groups: {}, rows: {}", table.file_count(),
@@ -52,7 +76,12 @@ Lines describe(const Scan& scan) {
                  describe(scan.columns)};
   for (const ExprPtr& filter : scan.filters) lines.push_back("filter: " + to_sql(*filter));
   for (const auto& [key, filter] : scan.joined) {
+    if (!filters.contains(filter)) continue;
     lines.push_back(text("join filter {}: {}", filter + 1, to_sql(*key)));
+  }
+  if (scan.ranges) {
+    lines.push_back(
+        text("divided into {} ranges of: {}", scan.ranges->size(), to_sql(*scan.ranges->key.expr)));
   }
   if (const auto* merged = std::get_if<Scan::Merged>(&scan.order)) {
     lines.push_back(text("merge: {}{}", describe(merged->keys), describe(merged->window)));
@@ -95,7 +124,10 @@ Lines describe(const Sort& sort) {
 
 Lines describe(const Aggregate& aggregate) {
   if (aggregate.keys.empty()) return {"aggregate " + describe(aggregate.calls)};
-  if (aggregate.calls.empty()) return {"distinct " + describe(aggregate.keys)};
+  if (aggregate.calls.empty()) {
+    return {
+        text("{}distinct {}", aggregate.is_partial ? "partial " : "", describe(aggregate.keys))};
+  }
   return {"aggregate " + describe(aggregate.calls), "group by: " + describe(aggregate.keys)};
 }
 
@@ -114,7 +146,7 @@ Lines describe(const Window& window) {
   return lines;
 }
 
-Lines describe(const Join& step, double rows) {
+Lines describe(const Join& step, double rows, const JoinFilters& filters) {
   constexpr std::array<std::string_view, 12> kinds = {"inner",  "left", "right",      "full",
                                                       "semi",   "anti", "right semi", "right anti",
                                                       "single", "mark", "asof",       "left asof"};
@@ -123,7 +155,9 @@ Lines describe(const Join& step, double rows) {
   for (const Join::Key& key : step.keys) {
     lines.push_back(text("key: {} {} {}{}", to_sql(*key.left),
                          key.nulls_match ? "IS NOT DISTINCT FROM" : "=", to_sql(*key.right),
-                         key.filter ? text(" (makes join filter {})", *key.filter + 1) : ""));
+                         key.filter && filters.contains(*key.filter)
+                             ? text(" (makes join filter {})", *key.filter + 1)
+                             : ""));
   }
   if (step.merged) {
     lines[0] = text("{} merge join", kinds[static_cast<size_t>(step.kind)]);
@@ -142,11 +176,12 @@ Lines describe(const Join& step, double rows) {
   return lines;
 }
 
-Lines describe(const Exchange& exchange) {
-  std::string routing = "gather";
+Lines describe(const Exchange& exchange, bool has_input) {
+  std::string routing = exchange.stage == 0 ? "result" : "gather";
   if (!exchange.keys.empty()) routing = "hash " + describe(exchange.keys);
   if (exchange.ranges) routing = "range " + describe({&exchange.ranges->key, 1});
   if (exchange.is_broadcast) routing = "broadcast";
+  if (!has_input) return {"exchange: " + routing, text("reads stage {} too", exchange.stage)};
   Lines lines = {"exchange: " + routing,
                  text("stage {}: {} task{}, {}", exchange.stage, exchange.tasks,
                       exchange.tasks == 1 ? "" : "s",
@@ -164,10 +199,10 @@ Lines describe(const Exchange& exchange) {
 }
 
 /// A heading, then details.
-Lines describe(const Plan& plan, Estimator& estimator) {
+Lines describe(const Plan& plan, Estimator& estimator, const JoinFilters& filters) {
   const PlanNode& node = *plan;
   const Overloaded by_step{
-      [](const Scan& scan) { return describe(scan); },
+      [&](const Scan& scan) { return describe(scan, filters); },
       [](const Filter& filter) { return Lines{"filter " + to_sql(*filter.predicate)}; },
       [&](const Project& project) {
         Lines parts;
@@ -179,7 +214,7 @@ Lines describe(const Plan& plan, Estimator& estimator) {
       [](const Sort& sort) { return describe(sort); },
       [](const Contenders& best) { return describe(best); },
       [](const Aggregate& aggregate) { return describe(aggregate); },
-      [&](const Join& step) { return describe(step, estimator.rows(plan)); },
+      [&](const Join& step) { return describe(step, estimator.rows(plan), filters); },
       [](const Window& window) { return describe(window); },
       [](const UnionAll& all) {
         Lines lines = {"union all"};
@@ -189,7 +224,7 @@ Lines describe(const Plan& plan, Estimator& estimator) {
         return lines;
       },
       [](const Unnest& unnest) { return Lines{"unnest " + describe(unnest.lists)}; },
-      [](const Exchange& exchange) { return describe(exchange); },
+      [&](const Exchange& exchange) { return describe(exchange, !node.inputs.empty()); },
       [](const Limit& limit) { return Lines{"limit" + describe(limit.window)}; },
       [](const Fetch& fetch) {
         return Lines{text("fetch {}", fetch.table->name()), describe(fetch.columns)};
@@ -205,10 +240,13 @@ std::string_view use_of_order(const PlanNode& node) {
   return step->merged ? "merges its inputs by" : "keeps the order";
 }
 
-Lines tree_of(const Plan& plan, const Remarks& remarks, Estimator& estimator) {
-  Lines lines = describe(plan, estimator);
-  if (const OrderKeys order = plan->inputs.empty() ? OrderKeys() : assumed_order(*plan, 0);
-      !order.empty() && plan->as<Exchange>() == nullptr) {
+Lines tree_of(const Plan& plan, const Remarks& remarks, Estimator& estimator,
+              const JoinFilters& filters) {
+  Lines lines = describe(plan, estimator, filters);
+  const bool is_exchange = plan->as<Exchange>() != nullptr;
+  if (const OrderKeys order =
+          plan->inputs.empty() || is_exchange ? OrderKeys() : assumed_order(*plan, 0);
+      !order.empty()) {
     lines.push_back(text("{}: {}", use_of_order(*plan), describe(order)));
   }
   if (remarks) std::ranges::move(remarks(*plan), std::back_inserter(lines));
@@ -217,7 +255,8 @@ Lines tree_of(const Plan& plan, const Remarks& remarks, Estimator& estimator) {
   for (const Plan& input : plan->inputs) {
     const bool is_last = &input == &plan->inputs.back();
     const char* branch = is_last ? "└─ " : "├─ ";
-    for (const std::string& line : tree_of(input, remarks, estimator)) {
+    const JoinFilters below = is_exchange ? filters_within(*input) : filters;
+    for (const std::string& line : tree_of(input, remarks, estimator, below)) {
       lines.push_back(std::exchange(branch, is_last ? "   " : "│  ") + line);
     }
   }
@@ -228,7 +267,7 @@ Lines tree_of(const Plan& plan, const Remarks& remarks, Estimator& estimator) {
 
 Lines explain(const Plan& plan, const Remarks& remarks) {
   Estimator estimator;
-  return tree_of(plan, remarks, estimator);
+  return tree_of(plan, remarks, estimator, filters_within(*plan));
 }
 
 }  // namespace riffle

@@ -24,8 +24,11 @@ AdaptivePlan::AdaptivePlan(Plan first, std::vector<AdaptiveRule> rules)
 
 void AdaptivePlan::adapt(const Progress& progress, const Settings& settings, uint32_t workers) {
   for (const AdaptiveRule& rule : rules_) {
-    while (std::optional<Proposal> proposal =
-               rule.propose({present_, stages_, progress, settings, workers})) {
+    // A rule that never runs out of proposals must not hold up the query.
+    for (size_t turns = stages_.size(); turns > 0; --turns) {
+      std::optional<Proposal> proposal =
+          rule.propose({present_, stages_, progress, settings, workers});
+      if (!proposal) break;
       history_.push_back(
           {.rule = rule.name,
            .stage = proposal->stage,

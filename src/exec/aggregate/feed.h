@@ -25,6 +25,8 @@ struct Feed {
   Exprs keys;
   std::vector<Update> updates;
   bool reads_places = false;
+  /// Whether the rows were aggregated once before, so that few keys come twice.
+  bool has_few_repeats = false;
 };
 
 /// Adds the column of places, which count up from `first`.

@@ -18,7 +18,8 @@ class PreAggregator {
         reader_(feed),
         groups_(feed.store->grouping()),
         index_(most_bytes_ / 4),
-        scattered_(feed.store->make_scatter()) {}
+        scattered_(feed.store->make_scatter()),
+        tables_to_skip_(feed.has_few_repeats ? unprobed_tables : 0) {}
 
   void add(const Batch& batch) {
     const Batch rows = reader_.passing(batch);
@@ -76,7 +77,7 @@ class PreAggregator {
   Scatter scattered_;
   /// How many rows reached the hash table since it was made.
   size_t lookups_ = 0;
-  size_t tables_to_skip_ = 0;
+  size_t tables_to_skip_;
 };
 
 class PartialPhase final : public Sink {

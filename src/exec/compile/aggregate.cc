@@ -1,6 +1,7 @@
 // An ordered aggregate streams, whatever its calls. The exception is one under num_groups_limit,
 // which hashes and then sorts, so that a query with too many groups fails before it has given any.
 
+#include <algorithm>
 #include <utility>
 
 #include "exec/aggregate/phases.h"
@@ -40,6 +41,15 @@ struct StreamedInput {
   /// The same aggregate, over `layout`.
   Aggregate aggregate;
 };
+
+/// Whether the aggregate combines the groups that the tasks of another stage have made.
+bool merges_partials(const Aggregate& aggregate, const PlanNode& input) {
+  const auto is_final = [](const auto& call) {
+    return call.as.function->phase == AggregatePhase::Final;
+  };
+  return input.as<Exchange>() != nullptr && !aggregate.keys.empty() && !aggregate.is_partial &&
+         std::ranges::all_of(aggregate.calls, is_final);
+}
 
 Pipeline after(size_t earlier, Profiled<Source> source) {
   Pipeline pipeline = Pipeline::from(std::move(source), {earlier});
@@ -82,7 +92,8 @@ Pipeline Compiler::open(const Aggregate& aggregate, const PlanNode& node, PieceO
 
 Pipeline Compiler::open_hashed(const Aggregate& aggregate, const PlanNode& node,
                                std::vector<size_t> output) {
-  const Routes routes(aggregate, Layout(node.inputs[0]->output), context_);
+  Routes routes(aggregate, Layout(node.inputs[0]->output), context_);
+  routes.plain.has_few_repeats = merges_partials(aggregate, *node.inputs[0]);
   const Blocking hashed = routes.hashed(output, context_);
   OperatorProfile& profile = profile_.add("aggregate", node);
   size_t earlier = run_into(*node.inputs[0], {hashed.input, &profile},

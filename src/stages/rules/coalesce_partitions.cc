@@ -6,14 +6,6 @@
 namespace riffle {
 namespace {
 
-/// The most bytes to give one task.
-uint64_t target_for(uint64_t total, const Situation& now) {
-  // A task has only one worker's threads, so no worker should be left idle beside real work.
-  constexpr uint64_t worth_a_worker = uint64_t{1} << 20;
-  const uint64_t share = now.workers > 1 ? std::max(total / now.workers, worth_a_worker) : total;
-  return std::min(now.settings.aqe_target_partition_bytes, share);
-}
-
 std::optional<Proposal> coalesce(const Stage& stage, const Situation& now) {
   const std::vector<DividedInput> inputs = divided_inputs(stage, now);
   if (inputs.empty() || !inputs[0].node->as<Exchange>()->reads.empty()) return std::nullopt;
@@ -26,7 +18,7 @@ std::optional<Proposal> coalesce(const Stage& stage, const Situation& now) {
   }
 
   // All inputs get the same groups, so the sides of a join stay aligned.
-  const uint64_t target = target_for(total, now);
+  const uint64_t target = task_bytes(total, now.settings.aqe_target_partition_bytes, now);
   Reads groups;
   uint64_t bytes = 0;
   std::vector<uint64_t> rows(inputs.size());
@@ -45,9 +37,8 @@ std::optional<Proposal> coalesce(const Stage& stage, const Situation& now) {
   return Proposal{
       .plan = regrouped(now, stage, inputs, std::vector(inputs.size(), groups)),
       .stage = stage.exchange().stage,
-      .reason = text("{} partitions hold {}, so it runs {} task{} of up to {}", partitions,
-                     format_bytes(total), groups.size(), groups.size() == 1 ? "" : "s",
-                     format_bytes(now.settings.aqe_target_partition_bytes))};
+      .reason = text("its {} partitions hold {}, so it runs {} task{}", partitions,
+                     format_bytes(total), groups.size(), groups.size() == 1 ? "" : "s")};
 }
 
 }  // namespace

@@ -64,6 +64,13 @@ std::vector<DividedInput> divided_inputs(const Stage& stage, const Situation& no
   return is_possible ? inputs : std::vector<DividedInput>();
 }
 
+uint64_t task_bytes(uint64_t total, uint64_t target, const Situation& now) {
+  if (now.workers == 1) return target;
+  // A task has only one worker's threads, so no worker should be left idle beside real work.
+  constexpr uint64_t worth_a_worker = uint64_t{1} << 20;
+  return std::min(target, std::max(total / now.workers, worth_a_worker));
+}
+
 bool stays_within_limits(const Stage& stage, std::span<const DividedInput> inputs,
                          std::span<const uint64_t> rows, const Settings& settings) {
   LimitCheck check{.inputs = inputs, .rows = rows, .settings = settings};

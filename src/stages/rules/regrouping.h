@@ -21,6 +21,9 @@ struct DividedInput {
 /// finished, and the stage has no other rows to divide among its tasks.
 std::vector<DividedInput> divided_inputs(const Stage& stage, const Situation& now);
 
+/// The most to give one task, of a stage's `total` bytes. It is no more than `target`.
+uint64_t task_bytes(uint64_t total, uint64_t target, const Situation& now);
+
 /// Whether a task of the stage that gets `rows[i]` rows of `inputs[i]` is sure to stay within
 /// num_groups_limit and max_rows_in_join.
 bool stays_within_limits(const Stage& stage, std::span<const DividedInput> inputs,

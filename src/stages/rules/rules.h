@@ -37,7 +37,7 @@ std::optional<Proposal> broadcast_join(const Situation& now);
 /// Has one task read several small partitions that lie side by side.
 std::optional<Proposal> coalesce_partitions(const Situation& now);
 
-/// Divides an oversized partition of a join among several tasks.
+/// Divides each oversized partition of a join among several tasks.
 std::optional<Proposal> split_skew(const Situation& now);
 
 }  // namespace riffle

@@ -1,12 +1,14 @@
-// The tasks divide the oversized partition of one side, and each reads all of the other side's.
+// The tasks divide each oversized partition of one side, and each reads all of the other side's.
 //
 //     task 0: left 0, half of left 2     right 0, right 2
 //     task 1: left 1, half of left 2     right 1, right 2
 
 #include <algorithm>
-#include <numeric>
+#include <array>
+#include <utility>
 
 #include "base/byte_size.h"
+#include "base/names.h"
 #include "stages/planning/spread.h"
 #include "stages/rules/regrouping.h"
 
@@ -18,59 +20,73 @@ constexpr uint64_t skew_factor = 3;
 /// and more than the target. This stands in for a target of 0, which only turns off coalescing.
 constexpr uint64_t least_target_bytes = uint64_t{1} << 20;
 
-std::optional<uint32_t> oversized(std::span<const PartitionSize> sizes, const Settings& settings) {
-  const auto largest = std::ranges::max_element(sizes, {}, &PartitionSize::bytes);
+/// The partitions of `inputs[0]` that are worth dividing, the largest first.
+std::vector<uint32_t> oversized(std::span<const DividedInput> inputs, uint64_t total,
+                                const Situation& now) {
+  const std::span<const PartitionSize> sizes = inputs[0].sizes;
   std::vector<PartitionSize> sorted(sizes.begin(), sizes.end());
   std::ranges::sort(sorted, {}, &PartitionSize::bytes);
-  const uint64_t median = sorted[(sorted.size() - 1) / 2].bytes;
-  const uint64_t target = settings.aqe_target_partition_bytes;
-  if (largest->bytes <= std::max(skew_factor * median, target > 0 ? target : least_target_bytes)) {
-    return std::nullopt;
+  const uint64_t target = now.settings.aqe_target_partition_bytes;
+  const uint64_t most = std::max(skew_factor * sorted[(sorted.size() - 1) / 2].bytes,
+                                 task_bytes(total, target > 0 ? target : least_target_bytes, now));
+  std::vector<uint32_t> hot;
+  for (uint32_t i = 0; i < sizes.size(); ++i) {
+    // Copying the other side's partition must cost less than the split saves.
+    if (sizes[i].bytes > most && inputs[1].sizes[i].bytes <= sizes[i].bytes / 2) hot.push_back(i);
   }
-  return static_cast<uint32_t>(largest - sizes.begin());
+  std::ranges::stable_sort(hot, std::greater(), [&](uint32_t i) { return sizes[i].bytes; });
+  return hot;
 }
 
 struct Task {
-  std::vector<Exchange::Read> reads;
+  /// Of the divided side, and of the other.
+  std::array<std::vector<Exchange::Read>, 2> reads;
+  std::array<uint64_t, 2> rows{};
   uint64_t bytes = 0;
+
+  void add(Exchange::Read read, std::span<const DividedInput> inputs) {
+    reads[0].push_back(read);
+    reads[1].push_back({.partition = read.partition});
+    for (size_t side = 0; side < 2; ++side) rows[side] += inputs[side].sizes[read.partition].rows;
+    bytes += inputs[0].sizes[read.partition].bytes / read.shares;
+  }
 };
 
 /// `inputs` are the side to divide, and the other one.
 std::optional<Proposal> split(const Stage& stage, std::span<const DividedInput> inputs,
                               const Situation& now) {
-  const std::span<const PartitionSize> sizes = inputs[0].sizes;
-  const std::optional<uint32_t> hot = oversized(sizes, now.settings);
-  // Copying the other side's partition must cost less than the split saves.
-  if (!hot || inputs[1].sizes[*hot].bytes > sizes[*hot].bytes / 2) return std::nullopt;
+  const Exchange& divided = *inputs[0].node->as<Exchange>();
+  const uint64_t total = now.progress.finished(divided.stage)->total().bytes;
+  const std::vector<uint32_t> hot = oversized(inputs, total, now);
+  if (hot.empty()) return std::nullopt;
 
-  // Coalescing has freed tasks that the shares can have, so the stage never outgrows its plan.
-  std::vector<Task> tasks(sizes.size());
-  uint64_t total = sizes[*hot].bytes;
+  // The shares go to the lightest tasks, among them those that coalescing has freed, so the stage
+  // never outgrows its plan.
+  std::vector<Task> tasks(divided.partitions);
   for (uint32_t task = 0; task < stage.exchange().tasks; ++task) {
-    for (const Exchange::Read& read : inputs[0].node->as<Exchange>()->read_by(task)) {
-      if (read.partition == *hot) continue;
-      tasks[task].reads.push_back(read);
-      tasks[task].bytes += sizes[read.partition].bytes;
-      total += sizes[read.partition].bytes;
+    for (const Exchange::Read& read : divided.read_by(task)) {
+      if (std::ranges::find(hot, read.partition) == hot.end()) tasks.at(task).add(read, inputs);
     }
   }
-  std::ranges::stable_sort(tasks, {}, &Task::bytes);
-  const auto is_light = [&](const Task& task) { return task.bytes < total / tasks.size(); };
-  const auto shares = static_cast<uint32_t>(std::ranges::count_if(tasks, is_light));
-  if (shares < 2) return std::nullopt;
+  std::vector<std::string> parts;
+  parts.reserve(hot.size());
+  for (const uint32_t partition : hot) {
+    const uint64_t bytes = inputs[0].sizes[partition].bytes;
+    const auto shares =
+        static_cast<uint32_t>(std::max<uint64_t>(((bytes * tasks.size()) + total - 1) / total, 2));
+    std::ranges::stable_sort(tasks, {}, &Task::bytes);
+    for (uint32_t i = 0; i < shares; ++i) {
+      tasks[i].add({.partition = partition, .share = i, .shares = shares}, inputs);
+    }
+    parts.push_back(
+        text("{} tasks share the {} of partition {}", shares, format_bytes(bytes), partition));
+  }
 
   std::vector<Reads> reads(2);
-  for (uint32_t i = 0; i < tasks.size(); ++i) {
-    reads[0].push_back(tasks[i].reads);
-    reads[1].push_back(tasks[i].reads);
-    if (i >= shares) continue;
-    reads[0].back().push_back({.partition = *hot, .share = i, .shares = shares});
-    reads[1].back().push_back({.partition = *hot});
-    std::vector<uint64_t> rows(2);
-    for (const Exchange::Read& read : reads[1].back()) {
-      for (size_t side = 0; side < 2; ++side) rows[side] += inputs[side].sizes[read.partition].rows;
-    }
-    if (!stays_within_limits(stage, inputs, rows, now.settings)) return std::nullopt;
+  for (Task& task : tasks) {
+    if (task.reads[0].empty()) continue;
+    if (!stays_within_limits(stage, inputs, task.rows, now.settings)) return std::nullopt;
+    for (size_t side = 0; side < 2; ++side) reads[side].push_back(std::move(task.reads[side]));
   }
   const StageId id = stage.exchange().stage;
   Plan plan = regrouped(now, stage, inputs, std::move(reads));
@@ -81,9 +97,8 @@ std::optional<Proposal> split(const Stage& stage, std::span<const DividedInput> 
   }
   return Proposal{.plan = std::move(plan),
                   .stage = id,
-                  .reason = text("partition {} of stage {} holds {} of {}, so {} tasks share it",
-                                 *hot, inputs[0].node->as<Exchange>()->stage,
-                                 format_bytes(sizes[*hot].bytes), format_bytes(total), shares)};
+                  .reason = text("stage {} gave {}, so {}", divided.stage, format_bytes(total),
+                                 join(parts, ", and "))};
 }
 
 bool is_split(const DividedInput& input) {

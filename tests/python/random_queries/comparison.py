@@ -72,7 +72,9 @@ def steps_of(profile, plan):
         steps.add(change["rule"] + (" of stages" if "reason" in change else ""))
     steps |= {name for name, words in CHOICES.items() if words in plan}
     for before in plan.split("streams, since")[:-1]:
-        owners = re.findall(r"^\W*(aggregate|distinct|window|top_n|sort)\b", before, re.MULTILINE)
+        owners = re.findall(
+            r"^\W*(?:partial )?(aggregate|distinct|window|top_n|sort)\b", before, re.MULTILINE
+        )
         steps.add(f"streaming {owners[-1]}")
     return steps
 
