@@ -70,6 +70,13 @@ def test_a_query(staged, plain, query):
     assert result.profile()["exchanged_rows"] > 0
 
 
+def test_a_long_chain_of_joins(staged):
+    joins = "".join(f" LEFT JOIN t t{n + 1} ON t{n}.id + 1 = t{n + 1}.id" for n in range(40))
+    result = staged.sql(f"SET timeout_ms = 60000; SELECT count(t40.id) FROM t t0{joins}")
+    assert result.fetchall() == [(ROWS - 40,)]
+    assert len(result.profile()["stages"]) > 40
+
+
 def test_copy(staged, plain, tmp_path):
     query = "SELECT id, tags FROM t ORDER BY id % 10, id DESC"
     result = staged.sql(f"COPY ({query}) TO '{tmp_path}/out.parquet'")

@@ -49,7 +49,8 @@ void Dispatcher::step() {
   hear_news();
   // A stage without tasks finishes as it starts.
   do {
-    if (steady_micros() >= resume_micros_) provide(0);
+    std::set<StageId> seen;
+    if (steady_micros() >= resume_micros_) provide(0, seen);
   } while (pass_barriers());
 }
 
@@ -134,7 +135,8 @@ bool Dispatcher::pass_barriers() {
   return true;
 }
 
-void Dispatcher::provide(StageId group) {
+void Dispatcher::provide(StageId group, std::set<StageId>& seen) {
+  if (!seen.insert(group).second) return;
   if (const auto found = tasks_.find(group); found != tasks_.end()) {
     const auto is_there = [](const auto& attempt) { return attempt && !attempt->is_released(); };
     if (std::ranges::all_of(found->second.attempts, is_there)) return;
@@ -153,7 +155,7 @@ void Dispatcher::provide(StageId group) {
   std::ranges::copy(builds, std::back_inserter(inputs));
   std::erase_if(inputs, [&](StageId id) { return is_available(id); });
   if (inputs.empty()) return start_group(group);
-  for (const StageId id : inputs) provide(id);
+  for (const StageId id : inputs) provide(id, seen);
 }
 
 void Dispatcher::start_group(StageId group) {

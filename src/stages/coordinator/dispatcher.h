@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "exec/query_context.h"
@@ -73,7 +74,9 @@ class Dispatcher {
   void hear_news();
   /// Returns whether any stage has newly finished.
   bool pass_barriers();
-  void provide(StageId group);
+  /// Starts the group, or else what it waits for. Many groups can wait for one build side, so those
+  /// that have been `seen` are skipped.
+  void provide(StageId group, std::set<StageId>& seen);
   void start_group(StageId group);
   void start_tasks(StageId id, uint32_t group_tasks, std::span<const std::string> workers);
   void connect_result();
