@@ -48,7 +48,7 @@ bool is_called(std::string_view comment, size_t at, size_t length) {
 
 ast::JoinHints join_hints(TokenStream& tokens) {
   ast::JoinHints hints;
-  for (const SourceSpan span : tokens.peek().hints) {
+  for (const SourceSpan span : tokens.hints()) {
     // The rest may be meant for another engine, or be prose, so it is not even cut into tokens.
     const std::string comment = fold_case(tokens.text_of(span));
     for (size_t at = comment.find(join_options); at != std::string::npos;

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <limits>
-#include <utility>
 
 #include "base/names.h"
 
@@ -109,9 +108,8 @@ bool Lexer::accept(std::string_view bytes) {
   return true;
 }
 
-Token Lexer::finish(TokenKind kind, std::string value) {
-  return {
-      .kind = kind, .text = std::move(value), .span = span(), .hints = std::exchange(hints_, {})};
+Token Lexer::finish(TokenKind kind, std::string value) const {
+  return {.kind = kind, .text = std::move(value), .span = span()};
 }
 
 void Lexer::skip_space() {

@@ -17,8 +17,6 @@ struct Token {
   /// Without quotes, escapes or a number's underscores. A parameter's digits, or "" for `?`.
   std::string text;
   SourceSpan span;
-  /// The comments of the form `/*+ ... */` between the token before and this one.
-  std::vector<SourceSpan> hints;
 
   /// Whether this is the keyword, in any letter case, or the symbol.
   bool is(std::string_view spelling) const;
@@ -35,6 +33,10 @@ class Lexer {
   /// After the last token it keeps returning End.
   Token next();
 
+  /// The comments of the form `/*+ ... */` that it has skipped, in order. They are no part of a
+  /// token, since tokens take up much of the parser's stack.
+  const std::vector<SourceSpan>& hints() const { return hints_; }
+
  private:
   enum class Escapes : uint8_t { None, Backslash };
 
@@ -42,7 +44,7 @@ class Lexer {
   bool accept(std::string_view bytes);
   /// From the start of the current token to here.
   SourceSpan span() const { return {static_cast<uint32_t>(begin_), static_cast<uint32_t>(at_)}; }
-  Token finish(TokenKind kind, std::string value);
+  Token finish(TokenKind kind, std::string value) const;
 
   void skip_space();
   void skip_block_comment();

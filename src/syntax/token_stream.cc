@@ -71,6 +71,14 @@ Token TokenStream::take() {
   return token;
 }
 
+std::vector<SourceSpan> TokenStream::hints() {
+  const uint32_t next = peek().span.begin;
+  const auto from = [this](uint32_t place) {
+    return std::ranges::lower_bound(lexer_.hints(), place, {}, &SourceSpan::begin);
+  };
+  return {from(taken_end_), from(next)};
+}
+
 bool TokenStream::at(std::string_view spelling) {
   if (peek().is(spelling)) return true;
   tried_.push_back(spelling);

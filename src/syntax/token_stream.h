@@ -46,6 +46,8 @@ class TokenStream {
   /// The reference lasts until that token is taken.
   const Token& peek(size_t ahead = 0);
   Token take();
+  /// The hint comments just before the next token.
+  std::vector<SourceSpan> hints();
   bool at(std::string_view spelling);
   bool accept(std::string_view spelling);
   /// Takes both or neither.
