@@ -178,3 +178,20 @@ def test_a_whole_struct_skips_pages(tmp_path):
     assert last.fetchall() == expected
     assert last.profile()["bytes_decompressed"] < everything.profile()["bytes_decompressed"] / 10
     assert db.sql(f"SELECT whole FROM '{path}'").to_arrow()["whole"].to_pylist() == structs
+
+
+def test_threads_share_the_dictionary_of_a_row_group(tmp_path):
+    path = write(
+        tmp_path / "t.parquet",
+        {"id": np.arange(400_000)},
+        dictionary_pagesize_limit=8 << 20,
+        data_page_size=16 << 10,
+        write_page_index=True,
+    )
+
+    def decompressed(threads):
+        result = riffle.connect(threads=threads).sql(f"FROM '{path}' ORDER BY id DESC")
+        assert np.array_equal(result.to_arrow()["id"], np.arange(400_000)[::-1])
+        return result.profile()["bytes_decompressed"]
+
+    assert decompressed(4) < 1.2 * decompressed(1)
