@@ -27,7 +27,7 @@ void AdaptivePlan::adapt(const Progress& progress, const Settings& settings, uin
     // A rule that never runs out of proposals must not hold up the query.
     for (size_t turns = stages_.size(); turns > 0; --turns) {
       std::optional<Proposal> proposal =
-          rule.propose({present_, stages_, progress, settings, workers});
+          rule.propose({present_, stages_, progress, settings, workers, thread_budget_});
       if (!proposal) break;
       history_.push_back(
           {.rule = rule.name,

@@ -70,6 +70,19 @@ def test_a_query(staged, plain, query):
     assert result.profile()["exchanged_rows"] > 0
 
 
+def test_no_broadcast_is_proposed_that_would_pass_the_thread_budget(tmp_path):
+    db = riffle.connect(stage_parallelism=8, broadcast_threshold_bytes=40)
+    rows = {"id": [0, 1], "u": ["a", "b"], "m": [9.5, 9.5]}
+    db.register("t", write(tmp_path / "t.parquet", rows, row_group_size=1))
+    db.register("held", pa.table({"m": pa.array([None, None], pa.float64())}))
+    result = db.sql(
+        "SELECT id, (SELECT count(*) FROM held WHERE t.m IS NOT DISTINCT FROM held.m), "
+        "avg(m) OVER (PARTITION BY u ORDER BY u) FROM t"
+    )
+    assert sorted(result.fetchall()) == [(0, 0, 9.5), (1, 0, 9.5)]
+    assert result.profile()["rejected_adaptations"] == []
+
+
 def test_a_long_chain_of_joins(staged):
     joins = "".join(f" LEFT JOIN t t{n + 1} ON t{n}.id + 1 = t{n + 1}.id" for n in range(40))
     result = staged.sql(f"SET timeout_ms = 60000; SELECT count(t40.id) FROM t t0{joins}")

@@ -70,8 +70,13 @@ std::optional<Proposal> broadcast(const Stage& stage, const Plan& plan, size_t s
   sender = with_exchange(sender, [&](Exchange& exchange) { exchange.tasks = tasks; });
   // A step above the join may rely on the shuffle.
   if (tasks == 0 || !spread_of(*sender->inputs[0], tasks).fault.empty()) return std::nullopt;
+  Plan proposed = with_replaced(now.plan, stage.sender, sender);
+  // The stages that streamed into the dropped one now run with the join.
+  if (largest_group(stages_of(proposed)) > std::max(now.thread_budget, largest_group(now.stages))) {
+    return std::nullopt;
+  }
   return Proposal{
-      .plan = with_replaced(now.plan, stage.sender, sender),
+      .plan = std::move(proposed),
       .stage = stage.exchange().stage,
       .reason = text("stage {} gave {} rows in {}, so every task reads them all{}", small->stage,
                      rows, format_bytes(bytes),

@@ -19,6 +19,8 @@ struct Situation {
   const Settings& settings;
   /// How many processes share the tasks.
   uint32_t workers = 1;
+  /// The most tasks that may run together.
+  uint32_t thread_budget = 0;
 };
 
 struct Proposal {
