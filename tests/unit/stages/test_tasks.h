@@ -8,6 +8,7 @@
 
 #include "columns/builder.h"
 #include "stages/task.h"
+#include "storage/memory_file.h"
 
 namespace riffle {
 
@@ -22,13 +23,15 @@ inline Numbers series(int64_t first, size_t count, int64_t step = 1) {
 
 /// A scan of one column, whose id is 0, with a row group for each thousand rows.
 inline Plan scan_of(const Column& column) {
-  std::vector<Batch> batches;
-  for (size_t begin = 0; begin < column.size(); begin += 1000) {
+  // One file would gather the batches into larger groups.
+  std::vector<std::shared_ptr<const DataFile>> files;
+  for (size_t begin = 0; begin < column.size() || files.empty(); begin += 1000) {
     const size_t rows = std::min<size_t>(1000, column.size() - begin);
-    batches.push_back({.columns = {column.slice(begin, rows)}, .rows = rows});
+    const Batch batch{.columns = {column.slice(begin, rows)}, .rows = rows};
+    files.push_back(memory_file(std::to_string(begin), {{"n", column.type()}}, {batch}));
   }
   ColumnIds ids;
-  return make_scan(snapshot_of_rows("t", {{"n", column.type()}}, std::move(batches)), ids);
+  return make_scan(std::make_shared<const Snapshot>("t", std::move(files)), ids);
 }
 
 inline Plan scan_of(const Numbers& numbers) {
