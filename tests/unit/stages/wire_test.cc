@@ -72,12 +72,14 @@ class WirePlans : public Wire {
       plan = make_plan({.step = std::move(step), .inputs = {plan}, .output = plan->output});
     };
     add(Contenders{{n}, {key}, WindowFunction::Rank, 10, 11});
+    add(Sort{{key}});
     add(Sort{{key}, {1, 2}, 12, 1, "why"});
     add(Filter{make_is_null(n)});
     add(Limit{{3, 4}});
     add(Fetch{scan.table, node.output.back().id, {{ids.make("late", TypeId::Varchar), {"s"}}}});
     const PlanColumn other = ids.make("\xFF\xFE", TypeId::Int64);
-    plan = make_join(plan, stage_of({other}),
+    const Exchange sorted{.order = {{other.reference(), key.direction}}};
+    plan = make_join(plan, make_plan({.step = sorted, .output = {other}}),
                      {.kind = JoinKind::LeftAsof,
                       .keys = {{n, other.reference(), true, 13}},
                       .nearest = Join::Nearest{n, other.reference(), true, false},
