@@ -236,7 +236,7 @@ OrderedPlan OrderPlanner::stream_window(const Plan& plan, const OrderRequest& re
       keys.push_back(tie_breaker(window.order, widened->column));
     }
   }
-  const OrderedPlan input =
+  OrderedPlan input =
       ask(node.inputs[0], {.keys = keys, .share = request.share, .saving = Saving::Sort});
   if (!input) return input;
   node.inputs[0] = completed(input, node.inputs[0], keys);

@@ -63,7 +63,7 @@ OrderedPlan OrderPlanner::keep_probe_order(const Plan& plan, const OrderRequest&
     return declined("a join gives some of its rows only at its end");
   }
   const OrderRequest below = passed_on(plan, 0, request);
-  const OrderedPlan probe = ask(node.inputs[0], below);
+  OrderedPlan probe = ask(node.inputs[0], below);
   if (!probe) return probe;
   node.inputs[0] = probe.plan;
   join.kept_order = below.keys;
