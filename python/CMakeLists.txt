@@ -16,3 +16,10 @@ target_compile_definitions(riffle_python PRIVATE RIFFLE_VERSION="${PROJECT_VERSI
 target_link_libraries(riffle_python PRIVATE riffle_api)
 set_target_properties(riffle_python PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/riffle)
+
+# The module looks for the plugin beside itself.
+set(plugin ${CMAKE_CURRENT_BINARY_DIR}/riffle/libriffle_net.so)
+add_custom_command(OUTPUT ${plugin} DEPENDS riffle_net
+  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:riffle_net> ${plugin})
+add_custom_target(riffle_python_net DEPENDS ${plugin})
+add_dependencies(riffle_python riffle_python_net)

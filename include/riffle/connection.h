@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "riffle/cluster.h"
 #include "riffle/error.h"
 #include "riffle/result.h"
 
@@ -24,9 +25,14 @@ class Connection {
  public:
   /// Takes settings by name, with values as SET takes them: {{"memory_limit", "1GB"}}.
   explicit Connection(const std::map<std::string, std::string>& settings = {});
+  /// Runs its queries on the workers of `cluster`. It does not wait for them to answer.
+  Connection(const std::map<std::string, std::string>& settings, const Cluster& cluster);
   Connection(Connection&& other) noexcept;
   Connection& operator=(Connection&& other) noexcept;
   ~Connection();
+
+  /// Replaces the workers of a connection that has a cluster. Tasks that are running go on.
+  void set_workers(const std::vector<std::string>& urls);
 
   /// Names a file, folder or glob. Each query lists its files afresh.
   void register_table(const std::string& name, const std::string& path);

@@ -10,9 +10,11 @@
 #include <atomic>
 
 #include "base/arrow_status.h"
+#include "cluster.h"
 #include "interpreter.h"
 #include "riffle/connection.h"
 #include "shutdown.h"
+#include "text.h"
 
 namespace nb = nanobind;
 
@@ -20,11 +22,6 @@ namespace riffle {
 namespace {
 
 constexpr const char* stream_capsule = "arrow_array_stream";
-
-std::string to_string(nb::handle bytes) {
-  const auto checked = nb::cast<nb::bytes>(bytes);
-  return {checked.c_str(), checked.size()};
-}
 
 nb::capsule export_stream(const std::shared_ptr<arrow::RecordBatchReader>& reader) {
   auto stream = std::make_unique<ArrowArrayStream>();
@@ -133,10 +130,19 @@ void bind_connection(nb::module_& module) {
   nb::class_<Connection>(module, "Connection")
       .def("__init__",
            [](Connection* self, const nb::dict& settings) {
-             std::map<std::string, std::string> texts;
-             for (const auto [name, value] : settings) texts[to_string(name)] = to_string(value);
-             new (self) Connection(texts);
+             new (self) Connection(to_settings(settings));
            })
+      .def(
+          "__init__",
+          [](Connection* self, const nb::dict& settings, const nb::list& workers, nb::handle token,
+             nb::handle tls_ca, nb::handle timeout_ms) {
+            new (self) Connection(
+                to_settings(settings),
+                {.workers = to_strings(workers), .network = to_network(token, tls_ca, timeout_ms)});
+          },
+          nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("set_workers",
+           [](Connection& self, const nb::list& urls) { self.set_workers(to_strings(urls)); })
       .def("register_path",
            [](Connection& self, nb::handle name, nb::handle path) {
              self.register_table(to_string(name), to_string(path));
@@ -183,4 +189,5 @@ NB_MODULE(_native, module) {
   riffle::translate_errors();
   riffle::bind_connection(module);
   riffle::bind_result(module);
+  riffle::bind_worker(module);
 }

@@ -1,7 +1,7 @@
 import operator
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol, Self, SupportsIndex
 
 from riffle import _native
@@ -35,19 +35,45 @@ def _setting_text(name: str, value: Setting) -> bytes:
     raise UserError(f"{name} must be a bool, int, str or path, not {type(value).__name__}")
 
 
+def _encode_urls(urls: Sequence[str]) -> list[bytes]:
+    if isinstance(urls, str | bytes) or not isinstance(urls, Iterable):
+        raise UserError(f"workers must be a list of URLs, not {type(urls).__name__}")
+    return [_encode(url, "a worker's URL") for url in urls]
+
+
 class Connection:
     """Settings, named tables, worker threads and a memory budget.
 
     Several threads may query one connection at once.
     """
 
-    def __init__(self, **settings: Setting) -> None:
+    def __init__(
+        self,
+        *,
+        workers: Sequence[str] | None = None,
+        token: str | None = None,
+        tls_ca: str | os.PathLike[str] | None = None,
+        worker_timeout_ms: int | None = None,
+        **settings: Setting,
+    ) -> None:
         texts = {
             _encode(name, "a setting's name"): _setting_text(name, value)
             for name, value in settings.items()
             if value is not None
         }
-        self._native: _native.Connection | None = _native.Connection(texts)
+        self._native: _native.Connection | None
+        if workers is not None:
+            self._native = _native.Connection(
+                texts,
+                _encode_urls(workers),
+                b"" if token is None else _encode(token, "the token"),
+                b"" if tls_ca is None else _setting_text("tls_ca", tls_ca),
+                worker_timeout_ms,
+            )
+        elif token is None and tls_ca is None and worker_timeout_ms is None:
+            self._native = _native.Connection(texts)
+        else:
+            raise UserError("token, tls_ca and worker_timeout_ms need workers=[...]")
 
     def register(self, name: str, source: str | os.PathLike[str] | ArrowStream) -> None:
         """Names a file, folder or glob, which each query lists afresh, or a copy of Arrow data."""
@@ -85,12 +111,30 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _set_workers(self, urls: Sequence[str]) -> None:
+        """Replaces the workers. Any thread may call it, even while queries run."""
+        self._open().set_workers(_encode_urls(urls))
+
     def _open(self) -> _native.Connection:
         if (native := self._native) is None:
             raise UserError("the connection is closed; make another with riffle.connect()")
         return native
 
 
-def connect(**settings: Setting) -> Connection:
-    """Opens a connection. Any setting is a keyword, and None leaves it at its default."""
-    return Connection(**settings)
+def connect(
+    *,
+    workers: Sequence[str] | None = None,
+    token: str | None = None,
+    tls_ca: str | os.PathLike[str] | None = None,
+    worker_timeout_ms: int | None = None,
+    **settings: Setting,
+) -> Connection:
+    """Opens a connection. Any setting is a keyword, and None leaves it at its default.
+
+    With `workers`, queries run on the `riffle worker` processes at those URLs. `token` is their
+    secret, by default RIFFLE_TOKEN. `tls_ca` is a PEM file of the authorities that vouch for them.
+    One that is silent for `worker_timeout_ms` is taken for dead.
+    """
+    return Connection(
+        workers=workers, token=token, tls_ca=tls_ca, worker_timeout_ms=worker_timeout_ms, **settings
+    )

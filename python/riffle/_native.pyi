@@ -1,9 +1,23 @@
+from typing import overload
+
 # Each `object` below is a capsule that holds an ArrowArrayStream.
 
 version: str
 
 class Connection:
+    @overload
     def __init__(self, settings: dict[bytes, bytes], /) -> None: ...
+    @overload
+    def __init__(
+        self,
+        settings: dict[bytes, bytes],
+        workers: list[bytes],
+        token: bytes,
+        tls_ca: bytes,
+        worker_timeout_ms: int | None,
+        /,
+    ) -> None: ...
+    def set_workers(self, urls: list[bytes], /) -> None: ...
     def register_path(self, name: bytes, path: bytes, /) -> None: ...
     def register_rows(self, name: bytes, stream: object, /) -> None: ...
     def sql(self, text: bytes, parameters: object | None, main_thread: int) -> Result: ...
@@ -16,4 +30,20 @@ class Result:
     def reader(self) -> Reader: ...
     def stream(self) -> object: ...
     def profile(self) -> bytes: ...
+    def close(self) -> None: ...
+
+class Worker:
+    def __init__(
+        self,
+        host: str,
+        port: int,
+        token: str,
+        settings: dict[str, str],
+        tls_certificate: str = "",
+        tls_key: str = "",
+        tls_ca: str = "",
+        worker_timeout_ms: int | None = None,
+    ) -> None: ...
+    @property
+    def url(self) -> str: ...
     def close(self) -> None: ...

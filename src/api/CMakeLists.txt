@@ -1,4 +1,4 @@
 find_package(nlohmann_json REQUIRED)
 
-riffle_library(api riffle_stages)
+riffle_library(api riffle_cluster)
 target_link_libraries(riffle_api PRIVATE nlohmann_json::nlohmann_json)

@@ -6,21 +6,37 @@
 
 #include "api/session.h"
 #include "base/arrow_status.h"
+#include "cluster/remote_pool.h"
 #include "columns/arrow_import.h"
 #include "syntax/parser.h"
 
 namespace riffle {
 
-class Connection::Impl : public Session {};
+class Connection::Impl : public Session {
+ public:
+  Impl(const std::map<std::string, std::string>& settings, std::shared_ptr<RemotePool> workers)
+      : Session(workers), remote(std::move(workers)) {
+    for (const auto& [name, value] : settings) set(name, value);
+  }
+
+  /// Null without a cluster.
+  const std::shared_ptr<RemotePool> remote;
+};
 
 Connection::Connection(const std::map<std::string, std::string>& settings)
-    : impl_(std::make_shared<Impl>()) {
-  for (const auto& [name, value] : settings) impl_->set(name, value);
-}
+    : impl_(std::make_shared<Impl>(settings, nullptr)) {}
+
+Connection::Connection(const std::map<std::string, std::string>& settings, const Cluster& cluster)
+    : impl_(std::make_shared<Impl>(settings, std::make_shared<RemotePool>(cluster))) {}
 
 Connection::Connection(Connection&& other) noexcept = default;
 Connection& Connection::operator=(Connection&& other) noexcept = default;
 Connection::~Connection() = default;
+
+void Connection::set_workers(const std::vector<std::string>& urls) {
+  if (!impl_->remote) throw user_error("the connection was made without workers");
+  at_edge([&] { impl_->remote->set_workers(urls); });
+}
 
 void Connection::register_table(const std::string& name, const std::string& path) {
   at_edge([&] { impl_->catalog().register_path(name, path); });

@@ -8,3 +8,4 @@ target_link_libraries(riffle PRIVATE riffle_api CLI11::CLI11 nlohmann_json::nloh
 # Each shared library that is loaded for nothing slows the start.
 target_link_options(riffle PRIVATE LINKER:--as-needed)
 set_target_properties(riffle PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(riffle riffle_net)

@@ -2,6 +2,8 @@
 #include <arrow/type.h>
 #include <unistd.h>
 
+#include <csignal>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "base/byte_size.h"
@@ -69,12 +71,31 @@ void run_query(Connection& connection, const Options& options) {
   }
 }
 
+void serve(const WorkerOptions& options) {
+  // Before there are other threads, so that all of them leave these signals to this one.
+  sigset_t endings;
+  sigemptyset(&endings);
+  sigaddset(&endings, SIGTERM);
+  sigaddset(&endings, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &endings, nullptr);
+  const WorkerServer server(options);
+  print(server.url() + "\n");
+  int received = 0;
+  sigwait(&endings, &received);
+}
+
 int run(int argc, const char* const* argv) {
   int status_of_error = exit_usage;
+  const bool is_worker = argc > 1 && argv[1] == std::string_view("worker");
   try {
+    if (is_worker) {
+      if (const auto options = parse_worker_options(argc - 1, argv + 1)) serve(*options);
+      return 0;
+    }
     const std::optional<Options> options = parse_options(argc, argv);
     if (!options) return 0;
-    Connection connection(options->settings);
+    Connection connection = options->cluster ? Connection(options->settings, *options->cluster)
+                                             : Connection(options->settings);
     status_of_error = exit_failed;
     run_query(connection, *options);
     return 0;
@@ -83,7 +104,8 @@ int run(int argc, const char* const* argv) {
     // Without Ctrl-C, it was the reader that had enough, as `head` does.
     if (error.kind() == ErrorKind::Interrupted) return 0;
     report(text("error: {}\n", error.what()));
-    if (status_of_error == exit_usage) report("See riffle --help.\n");
+    if (status_of_error == exit_usage)
+      report(text("See riffle {}--help.\n", is_worker ? "worker " : ""));
     return status_of_error;
   }
 }
@@ -93,6 +115,8 @@ int run(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
   riffle::handle_signals();
+  // gRPC would otherwise note each worker that leaves on standard error.
+  setenv("GRPC_VERBOSITY", "ERROR", 0);
   const int status = riffle::run(argc, argv);
   return riffle::was_interrupted() ? riffle::exit_interrupted : status;
 }

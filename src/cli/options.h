@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "riffle/cluster.h"
+
 namespace riffle {
 
 enum class Format : uint8_t { Table, Csv, Json, JsonLines, Markdown, Arrow };
@@ -18,10 +20,13 @@ struct Options {
   Format format = Format::Csv;
   std::optional<std::string> profile_path;
   std::map<std::string, std::string> settings;
+  std::optional<Cluster> cluster;
 };
 
 /// Reads the arguments, and the SQL that they point to. Returns nothing once it has answered
 /// --help or --version. Throws Error for wrong usage.
 std::optional<Options> parse_options(int argc, const char* const* argv);
+/// The same for the arguments of `riffle worker`, of which "worker" is the first.
+std::optional<WorkerOptions> parse_worker_options(int argc, const char* const* argv);
 
 }  // namespace riffle

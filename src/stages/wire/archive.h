@@ -34,7 +34,7 @@ namespace riffle::wire {
 template <class T, class Struct>
 concept Is = std::same_as<std::remove_const_t<T>, Struct>;
 
-enum class Message : uint8_t { Task, Report, Request, CutOff };
+enum class Message : uint8_t { Task, Report, Request, CutOff, Types };
 
 /// Each enum that is sent has its last value here.
 template <class Enum>

@@ -43,6 +43,7 @@ using wire::Message;
 std::string encode(const TaskReport& report) { return wire::written(Message::Report, report); }
 std::string encode(const ReadRequest& request) { return wire::written(Message::Request, request); }
 std::string encode(const SharedCutOff& cut_off) { return wire::written(Message::CutOff, cut_off); }
+std::string encode(const std::vector<Type>& types) { return wire::written(Message::Types, types); }
 
 TaskReport decode_report(std::string_view bytes) {
   return wire::read<TaskReport>(Message::Report, bytes);
@@ -58,6 +59,10 @@ ReadRequest decode_request(std::string_view bytes) {
 
 SharedCutOff decode_cut_off(std::string_view bytes) {
   return wire::read<SharedCutOff>(Message::CutOff, bytes);
+}
+
+std::vector<Type> decode_types(std::string_view bytes) {
+  return wire::read<std::vector<Type>>(Message::Types, bytes);
 }
 
 }  // namespace riffle

@@ -18,9 +18,11 @@ TaskSpec unpack(const PackedTask& task, Catalog& catalog, const ListingContext& 
 std::string encode(const TaskReport& report);
 std::string encode(const ReadRequest& request);
 std::string encode(const SharedCutOff& cut_off);
+std::string encode(const std::vector<Type>& types);
 
 TaskReport decode_report(std::string_view bytes);
 ReadRequest decode_request(std::string_view bytes);
 SharedCutOff decode_cut_off(std::string_view bytes);
+std::vector<Type> decode_types(std::string_view bytes);
 
 }  // namespace riffle
