@@ -89,11 +89,8 @@ def fault_of(db, case, query):
     return None if case.kind != "error" and lines == case.expected else "\n".join(lines)
 
 
-@each_file
-@pytest.mark.parametrize("settings", SETTINGS.values(), ids=SETTINGS)
-def test_riffle_gives_the_answers(corpus_tables, path, settings):
-    db = riffle.connect(**settings)
-    for name in corpus_tables:
+def check_answers(db, tables, path):
+    for name in tables:
         db.register(name, name)
     faults = []
     for case in read_cases(path):
@@ -103,6 +100,12 @@ def test_riffle_gives_the_answers(corpus_tables, path, settings):
         db.sql("RESET time_zone")
     if faults:
         pytest.fail("\n\n".join(faults), pytrace=False)
+
+
+@each_file
+@pytest.mark.parametrize("settings", SETTINGS.values(), ids=SETTINGS)
+def test_riffle_gives_the_answers(corpus_tables, path, settings):
+    check_answers(riffle.connect(**settings), corpus_tables, path)
 
 
 @each_file

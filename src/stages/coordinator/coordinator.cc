@@ -7,6 +7,7 @@ namespace riffle {
 
 Coordinator::Coordinator(StagedJob job, QueryContext& context)
     : context_(context),
+      has_remote_tasks_(job.remote != nullptr),
       result_(!job.remote, *this),
       dispatcher_(std::move(job), context, result_, *this),
       thread_([this] { run(); }) {}
@@ -42,7 +43,12 @@ void Coordinator::run() {
     result_.interrupt();
   }
   result_.disconnect();
-  while (!locked(&Dispatcher::wind_down)) wait();
+  // A report is not worth waiting for until a frozen worker has been noticed.
+  constexpr int64_t report_patience_micros = 1'000'000;
+  const int64_t deadline = steady_micros() + report_patience_micros;
+  while (!locked(&Dispatcher::wind_down) && (!has_remote_tasks_ || steady_micros() < deadline)) {
+    wait();
+  }
   locked(&Dispatcher::release);
 }
 

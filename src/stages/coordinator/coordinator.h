@@ -38,6 +38,7 @@ class Coordinator : private Waker {
   void wait();
 
   QueryContext& context_;
+  const bool has_remote_tasks_;
   ResultRelay result_;
 
   std::mutex wake_mutex_;
