@@ -16,8 +16,8 @@ WITH_TOKEN = os.environ | {"RIFFLE_TOKEN": TOKEN}
 
 
 class Worker:
-    def __init__(self, *arguments, listen="127.0.0.1:0", prefix=(), **options):
-        command = [*prefix, RIFFLE, "worker", "--listen", listen, *arguments]
+    def __init__(self, *arguments, listen="127.0.0.1:0", **options):
+        command = [RIFFLE, "worker", "--listen", listen, *arguments]
         options = {"env": WITH_TOKEN} | options
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options)
         self.url = self.process.stdout.readline().strip()
@@ -40,10 +40,6 @@ class Worker:
     def kill(self):
         self.process.kill()
         self.process.wait()
-
-    def cpu_ticks(self):
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return int(fields[11]) + int(fields[12])
 
     def is_idle(self):
         """Whether none of its threads has had work for a moment."""
