@@ -42,11 +42,17 @@ class Download {
       throw LostOutput(from_, failure_->what());
     }
     if (failure_) throw Error(*failure_);
+    if (queue_.empty() && has_ended_) {
+      read_ahead_ = {};
+      return Exhausted{};
+    }
     if (queue_.empty()) {
-      if (has_ended_) return Exhausted{};
       takers_.add(waker);
       return Blocked{Wait::Input};
     }
+    // The receiving thread belongs to no query, so what it will hold next is charged here.
+    read_ahead_ = {};
+    read_ahead_ = Reservation(capacity_ + queue_.front().bytes);
     const Received next = std::move(queue_.front());
     queue_.pop_front();
     queued_bytes_ -= next.bytes;
@@ -61,6 +67,7 @@ class Download {
     canceller_.cancel();
     const std::scoped_lock lock(mutex_);
     takers_ = {};
+    read_ahead_ = {};
     room_.notify_one();
   }
 
@@ -108,6 +115,7 @@ class Download {
   size_t queued_bytes_ = 0;
   /// Grows as the stream is read, since a LIMIT may end that at any time.
   size_t capacity_ = 0;
+  Reservation read_ahead_;
   std::optional<Error> failure_;
   bool has_ended_ = false;
 };

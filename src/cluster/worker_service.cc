@@ -104,7 +104,7 @@ arrow::Result<std::shared_ptr<arrow::RecordBatchReader>> WorkerService::get(
     std::string_view ticket, std::function<bool()> is_cancelled) {
   try {
     const ReadRequest request = decode_request(ticket);
-    return serve_stream(arrivals_.wait_and_read(request), request.types,
+    return serve_stream(arrivals_.wait_and_read(request), request,
                         std::make_shared<MemoryAccount>(budget_), std::move(is_cancelled));
   } catch (...) {
     return to_status(to_error(std::current_exception()));

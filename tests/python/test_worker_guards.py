@@ -179,7 +179,7 @@ def test_tls(tmp_path):
         result = db.sql(COUNT)
         assert result.fetchall() == [(5000,)]
         assert [stage["tasks"] for stage in result.profile()["stages"]].count(2) >= 2
-        with pytest.raises(riffle.TransientError, match="(?i)handshake|certificate"):
+        with pytest.raises(riffle.TransientError, match=r"(?i)handshake|certificate"):
             connect(first, tls_ca=other).sql(COUNT)
         with pytest.raises(riffle.TransientError, match="does not answer"):
             riffle.connect(workers=[first.url.replace("+tls", "")], token=TOKEN).sql(COUNT)
