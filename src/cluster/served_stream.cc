@@ -51,7 +51,9 @@ class ServedStream final : public arrow::RecordBatchReader {
                std::shared_ptr<MemoryAccount> memory, std::function<bool()> is_cancelled)
       : codec_(request.types),
         // An ordered receiver holds a block of every sender, and has chosen their size.
-        most_gathered_bytes_(request.ordering.empty() ? std::min(bytes_worth_a_message, memory->budget().limit() / 512) : 0),
+        most_gathered_bytes_(request.ordering.empty()
+                                 ? std::min(bytes_worth_a_message, memory->budget().limit() / 512)
+                                 : 0),
         memory_(std::move(memory)),
         is_cancelled_(std::move(is_cancelled)),
         rows_(std::move(rows)) {}
