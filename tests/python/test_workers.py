@@ -202,7 +202,7 @@ def test_a_lost_worker_is_left_out_until_it_is_back(pair, fault):
         db = connect(pair[0], victim, worker_timeout_ms=1000)
         assert tasks(db) == 2
         victim.process.send_signal(fault)
-        # A killed worker is noticed only when it is next called.
+        # A lost worker is noticed only when it is next called.
         result = db.sql("SELECT count(*) FROM range(10000000) t(i) WHERE i % 2 = 0")
         assert result.fetchall() == [(5_000_000,)]
         assert retries(result) > 0
@@ -210,6 +210,13 @@ def test_a_lost_worker_is_left_out_until_it_is_back(pair, fault):
         victim.kill()
     with Worker(listen=victim.url):
         wait_until(lambda: tasks(db) == 2)
+
+
+def test_connecting_to_a_frozen_worker_has_a_deadline():
+    with Worker() as worker:
+        worker.process.send_signal(signal.SIGSTOP)
+        with pytest.raises(riffle.TransientError, match=f"worker {worker.url} does not answer"):
+            tasks(connect(worker, worker_timeout_ms=200))
 
 
 def test_closing_a_query_does_not_wait_for_a_frozen_worker(tmp_path):

@@ -21,9 +21,7 @@ CutOffs CutOffRelay::open(std::span<const SharedCutOff> shared) {
         ordering, [this, id](const Key& tighter) { published(id, tighter); });
     if (!key.empty()) cut_offs[id]->adopt(key);
   }
-  for (const auto& [id, key] : std::exchange(early_keys_, {})) {
-    if (cut_offs.contains(id)) cut_offs[id]->adopt(key);
-  }
+  for (const auto& [id, key] : std::exchange(early_keys_, {})) adopt(id, key);
   return cut_offs;
 }
 
@@ -31,9 +29,16 @@ void CutOffRelay::tighten(CutOffId id, const Key& key) {
   const std::scoped_lock lock(cut_offs_mutex_);
   if (!cut_offs_) {
     early_keys_.emplace_back(id, key);
-  } else if (const auto found = cut_offs_->find(id); found != cut_offs_->end()) {
-    found->second->adopt(key);
+  } else {
+    adopt(id, key);
   }
+}
+
+void CutOffRelay::adopt(CutOffId id, const Key& key) {
+  // The key may come from another process.
+  const auto found = cut_offs_->find(id);
+  if (found != cut_offs_->end() && key.size() <= orderings_.at(id).size())
+    found->second->adopt(key);
 }
 
 void CutOffRelay::close() {

@@ -27,6 +27,7 @@ class CutOffRelay : private Waker {
   void close();
 
  private:
+  void adopt(CutOffId id, const Key& key);
   void published(CutOffId id, const Key& key);
   void wake() override;
   void tell();
