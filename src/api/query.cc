@@ -53,26 +53,32 @@ void Query::start(Planned planned) {
                      profile_, *pool_, static_cast<Waker&>(*this));
 }
 
-uint64_t Query::copy(Planned planned, const CopySpec& spec) {
+uint64_t Query::copy(Planned planned, const CopySpec& spec, Destination& destination) {
   check_stop();
   plan_ = planned.plan;
-  const std::unique_ptr<Destination> destination = Destination::open(spec);
   const Profiled<Sink> result = open_result();
-  OperatorProfile& profile = profile_.add("copy", *plan_);
-  const auto rows = std::make_shared<Handoff>(context_);
-  std::vector<Pipeline> pipelines =
-      compile(std::move(planned), coordinator_, profile_, {rows, &profile});
-  pipelines.push_back(
-      Pipeline::from({make_copy_source(spec, *destination, rows, context_, profile), &profile},
-                     {pipelines.size() - 1}));
-  pipelines.back().sink = result;
+  std::vector<Pipeline> pipelines;
+  OperatorProfile* own = nullptr;
+  if (planned.stages) {
+    planned.stages->copy = {.spec = spec, .inbox = destination.open_inbox()};
+    pipelines = compile(std::move(planned), coordinator_, profile_, result);
+  } else {
+    own = &profile_.add("copy", *plan_);
+    const auto rows = std::make_shared<Handoff>(context_);
+    pipelines = compile(std::move(planned), coordinator_, profile_, {rows, own});
+    add_copy(pipelines, rows, spec, destination, context_, *own);
+    pipelines.back().sink = result;
+  }
   execution_.emplace(std::move(pipelines), context_, profile_, *pool_, static_cast<Waker&>(*this));
   // There is no batch, so this returns or throws only once every task has ended.
   next();
+  const Written written = own != nullptr ? Written{.rows = own->rows_out} : coordinator_->written();
+  for (const Part& part : written.parts) destination.adopt(part);
+  if (written.rows == 0) write_no_rows(spec, destination);
   // On this thread, so that a COPY which reports an interruption has never published.
-  destination->publish([&] { check_stop(); });
+  destination.publish([&] { check_stop(); });
   ended_micros_ = context_.stop.elapsed_micros();
-  return profile.rows_out;
+  return written.rows;
 }
 
 std::vector<Batch> Query::collect(Planned planned) {

@@ -14,8 +14,6 @@
 
 namespace riffle {
 
-struct CopySpec;
-
 /// An optimized plan, and its stages if it is to run in any.
 struct Planned {
   Plan plan;
@@ -43,8 +41,9 @@ class Query : private Waker {
   /// A query that is never started has no columns and no rows.
   void start(Planned planned);
 
-  /// Instead of start(): runs the plan to its end, into files. Returns how many rows it wrote.
-  uint64_t copy(Planned planned, const CopySpec& spec);
+  /// Instead of start(): runs the plan to its end, into files, and publishes them. Its stages, if
+  /// any, must have writers. Returns how many rows it wrote.
+  uint64_t copy(Planned planned, const CopySpec& spec, Destination& destination);
 
   /// Before or instead of start(): runs a plan to its end. The rows count against the
   /// budget for as long as they are kept.

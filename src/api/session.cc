@@ -63,22 +63,23 @@ void Session::set(const std::string& name, const std::optional<std::string>& val
   pool_->resize(settings_.threads);
 }
 
-Planned Session::plan(const Plan& bound, const RuleContext& rules) {
+Planned Session::plan(const Plan& bound, const RuleContext& rules,
+                      const std::optional<Writers>& writers) {
   const Settings& settings = rules.settings;
   const Plan optimized = optimize(bound, rules);
   if (!reads_rows(*optimized)) return {.plan = optimized};
   uint64_t tasks = settings.stage_parallelism.value_or(remote_ ? remote_->workers().size() : 1);
   if (!settings.use_multistage_engine) tasks = 1;
   if (tasks == 1 && !remote_) return {.plan = optimized};
-  return {
-      .plan = optimized,
-      .stages = StagedJob{
-          .plan = plan_stages(optimized, static_cast<uint32_t>(tasks), remote_ != nullptr, rules),
-          .rules = settings.adaptive_execution ? adaptive_rules() : std::vector<AdaptiveRule>(),
-          .exprs = rules.exprs,
-          .has_fixed_order = has_fixed_order(*optimized),
-          .local = local_,
-          .remote = remote_}};
+  return {.plan = optimized,
+          .stages = StagedJob{
+              .plan = plan_stages(optimized, static_cast<uint32_t>(tasks), remote_ != nullptr,
+                                  rules, writers),
+              .rules = settings.adaptive_execution ? adaptive_rules() : std::vector<AdaptiveRule>(),
+              .exprs = rules.exprs,
+              .has_fixed_order = has_fixed_order(*optimized),
+              .local = local_,
+              .remote = remote_}};
 }
 
 Result::Impl Session::run(const ast::Statement& statement, std::span<const Value> parameters,
@@ -116,7 +117,13 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
         }
         return show({"plan"}, {explain_run(plan, *query)});
       },
-      [&](const BoundCopy& copy) { return show_count(query->copy(planned(copy.plan), copy.spec)); },
+      [&](const BoundCopy& copy) {
+        const std::unique_ptr<Destination> destination = Destination::open(copy.spec);
+        const Writers writers{.has_many_files = destination->is_folder(),
+                              .is_sorted = has_sort(copy.plan),
+                              .partition_columns = copy.spec.partition_columns};
+        return show_count(query->copy(plan(copy.plan, rules, writers), copy.spec, *destination));
+      },
       [&](const BoundCreate& create) {
         if (const auto* view = std::get_if<View>(&create.definition)) {
           catalog_->create_view(create.name, *view, create.if_exists);

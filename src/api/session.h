@@ -9,6 +9,7 @@
 #include "catalog/catalog.h"
 #include "plan/binder.h"
 #include "plan/optimizer.h"
+#include "stages/planning/writers.h"
 #include "stages/worker.h"
 
 namespace riffle {
@@ -29,7 +30,8 @@ class Session {
 
  private:
   /// Optimizes a bound plan, and cuts it into stages if the settings ask for that.
-  Planned plan(const Plan& bound, const RuleContext& rules);
+  Planned plan(const Plan& bound, const RuleContext& rules,
+               const std::optional<Writers>& writers = std::nullopt);
   /// Returns how many rows the table has.
   uint64_t create_table(const BoundCreate& statement, std::vector<Batch> rows);
   void drop(const BoundDrop& statement);

@@ -10,6 +10,7 @@
 #include "base/settings.h"
 #include "exec/profile.h"
 #include "plan/plan.h"
+#include "storage/writers/destination.h"
 
 namespace riffle {
 
@@ -29,6 +30,21 @@ struct SharedCutOff {
   std::vector<Direction> directions;
   /// Empty until one is published.
   Key key;
+};
+
+/// Has a task write its rows to files, and send none.
+struct CopyTarget {
+  /// Its columns are positions in the output of the task's plan.
+  CopySpec spec;
+  /// From Destination::open_inbox.
+  std::string inbox;
+};
+
+/// What one or more tasks of a COPY have written.
+struct Written {
+  uint64_t rows = 0;
+  /// In the order of their rows.
+  std::vector<Part> parts;
 };
 
 struct TaskSpec {
@@ -57,6 +73,7 @@ struct TaskSpec {
   /// A worker uses its own threads, memory_limit and temp_directory.
   Settings settings;
   ExprContext exprs;
+  std::optional<CopyTarget> copy;
 };
 
 /// A TaskSpec that refers to nothing in its sender's memory but immutable rows.
@@ -109,6 +126,8 @@ struct TaskReport {
   std::optional<OutputHandle> lost_input;
   /// What it sent, for each partition.
   std::vector<PartitionSize> partitions;
+  /// For a task of a COPY, if it has written all its rows.
+  std::optional<Written> written;
 
   std::vector<OperatorReport> operators;
   uint64_t bytes_read = 0;

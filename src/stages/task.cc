@@ -5,6 +5,7 @@
 
 #include "exec/compile/compiler.h"
 #include "stages/exchange/sender.h"
+#include "stages/task_copy.h"
 #include "stages/task_report.h"
 
 namespace riffle {
@@ -90,7 +91,10 @@ std::vector<Pipeline> Task::compile() {
                               &profile_.add("send", root)};
   if (!exchange->is_materialized) output_->serve(store_, ExchangeLayout(root));
 
-  std::vector<Pipeline> pipelines = Compiler(context, profile_, *this).compile_stage(root, sender);
+  if (spec_.copy) copy_ = std::make_shared<TaskCopy>(spec_, *spec_.copy, profile_);
+  Compiler compiler(context, profile_, *this);
+  std::vector<Pipeline> pipelines =
+      copy_ ? copy_->compile(compiler, context) : compiler.compile_stage(root, sender);
   for (const PlanNode* node : std::span(nodes_).subspan(1)) {
     if (node->as<Exchange>() != nullptr) inputs_.decline(*node);
   }
@@ -137,6 +141,7 @@ TaskReport Task::report() const {
     report.operators.push_back(report_of(op));
     report.operators.back().node = node < nodes_.size() ? static_cast<uint32_t>(node) : 0;
   }
+  if (copy_) report.written = copy_->written();
   add_counters(report, listing_counters_);
   if (context_) add_counters(report, context_->counters);
   add_waits(report, profile_);

@@ -15,6 +15,8 @@
 
 namespace riffle {
 
+class TaskCopy;
+
 /// One attempt of one task, running on this process's threads.
 class Task final : public TaskLease, private StageLinks {
  public:
@@ -73,6 +75,7 @@ class Task final : public TaskLease, private StageLinks {
   Profile profile_;
   std::shared_ptr<Store> store_;
   std::vector<PartitionSize> sizes_;
+  std::shared_ptr<TaskCopy> copy_;
   /// Why it could not start.
   std::optional<Error> failure_;
 

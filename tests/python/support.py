@@ -1,6 +1,7 @@
 """What several test files share."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -47,6 +48,15 @@ def loaded_oracle(folder):
 def run(*command, **options):
     options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE} | options
     return subprocess.run(command, stderr=subprocess.PIPE, timeout=PATIENCE_SECONDS, **options)
+
+
+def shared_library(source, folder):
+    """Compiles C++ for LD_PRELOAD, and returns the library's path."""
+    path = folder / "library.so"
+    compiler = shutil.which(f"{os.uname().machine}-conda-linux-gnu-g++") or "c++"
+    command = [compiler, "-shared", "-fPIC", "-xc++", "-", "-ldl", "-o", path]
+    subprocess.run(command, input=source, text=True, check=True)
+    return str(path)
 
 
 def endless_table(folder):

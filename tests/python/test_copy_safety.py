@@ -2,7 +2,6 @@
 
 import os
 import resource
-import shutil
 import signal
 import subprocess
 import sys
@@ -13,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import riffle
-from support import PATIENCE_SECONDS, RIFFLE, run, write
+from support import PATIENCE_SECONDS, RIFFLE, run, shared_library, write
 
 ROWS = "SELECT i, i % 3 AS k FROM range({}, {}) t(i)"
 FOREVER = ROWS.format(0, 10**13)
@@ -220,11 +219,7 @@ COUNTED(remove) COUNTED(unlinkat) COUNTED(rmdir)
 @pytest.fixture(scope="module")
 def killer(tmp_path_factory):
     """A library that kills its process before the nth call that changes a file."""
-    path = tmp_path_factory.mktemp("killer") / "killer.so"
-    compiler = shutil.which(f"{os.uname().machine}-conda-linux-gnu-g++") or "c++"
-    command = [compiler, "-shared", "-fPIC", "-xc++", "-", "-ldl", "-o", path]
-    subprocess.run(command, input=KILLER, text=True, check=True)
-    return str(path)
+    return shared_library(KILLER, tmp_path_factory.mktemp("killer"))
 
 
 @pytest.mark.parametrize("kind", TARGETS)

@@ -114,8 +114,8 @@ class BlockCutter {
 /// Writes blocks to one file after another.
 class FileRoller {
  public:
-  FileRoller(const CopySpec& spec, const Encoder& encoder, Destination& destination)
-      : spec_(spec), encoder_(encoder), destination_(destination) {}
+  FileRoller(const CopySpec& spec, const Encoder& encoder, FileMaker& maker)
+      : spec_(spec), encoder_(encoder), maker_(maker) {}
 
   void write(const Block& block) {
     const bool continues = file_ && folder_ == block.folder &&
@@ -124,30 +124,23 @@ class FileRoller {
     writer_->write(block.parts);
   }
 
-  void finish() {
-    // A table without rows still has columns.
-    const bool needs_file = spec_.partition_columns.empty() && spec_.existing != Existing::Append;
-    if (!file_ && needs_file) start_file("");
-    end_file();
-  }
-
- private:
-  void start_file(const std::string& folder) {
-    end_file();
-    folder_ = folder;
-    file_ = destination_.add_file(folder);
-    writer_ = encoder_.start_file(*file_);
-  }
-
   void end_file() {
     if (!writer_) return;
     std::exchange(writer_, nullptr)->finish();
     check(file_->Close());
   }
 
+  void start_file(const std::string& folder) {
+    end_file();
+    folder_ = folder;
+    file_ = maker_.add_file(folder);
+    writer_ = encoder_.start_file(*file_);
+  }
+
+ private:
   const CopySpec& spec_;
   const Encoder& encoder_;
-  Destination& destination_;
+  FileMaker& maker_;
   std::string folder_;
   std::shared_ptr<OutputFile> file_;
   std::unique_ptr<FileWriter> writer_;
@@ -157,7 +150,7 @@ class FileRoller {
 /// furthest along, which frees memory soonest.
 class CopySource : public Source {
  public:
-  CopySource(const CopySpec& spec, Destination& destination, std::shared_ptr<Handoff> input,
+  CopySource(const CopySpec& spec, FileMaker& maker, std::shared_ptr<Handoff> input,
              QueryContext& context, OperatorProfile& profile)
       : input_(std::move(input)),
         profile_(profile),
@@ -165,7 +158,7 @@ class CopySource : public Source {
         most_bytes_(context.settings.memory_limit / 16),
         encoder_(make_encoder(spec)),
         cutter_(spec, block_size(spec)),
-        files_(spec, *encoder_, destination) {}
+        files_(spec, *encoder_, maker) {}
 
   Pulled pull(size_t /*lane*/, Waker& waker) override {
     Lock lock(mutex_);
@@ -183,7 +176,7 @@ class CopySource : public Source {
     if (is_cut_ && blocks_.empty()) {
       if (std::exchange(is_writing_, true)) return Exhausted{};
       lock.unlock();
-      files_.finish();
+      files_.end_file();
       return Exhausted{};
     }
     siblings_.add(waker);
@@ -268,10 +261,20 @@ class CopySource : public Source {
 
 }  // namespace
 
-std::shared_ptr<Source> make_copy_source(const CopySpec& spec, Destination& destination,
-                                         std::shared_ptr<Handoff> input, QueryContext& context,
-                                         OperatorProfile& profile) {
-  return std::make_shared<CopySource>(spec, destination, std::move(input), context, profile);
+void add_copy(std::vector<Pipeline>& pipelines, std::shared_ptr<Handoff> input,
+              const CopySpec& spec, FileMaker& maker, QueryContext& context,
+              OperatorProfile& profile) {
+  const auto source = std::make_shared<CopySource>(spec, maker, std::move(input), context, profile);
+  pipelines.push_back(Pipeline::from({source, &profile}, {pipelines.size() - 1}));
+}
+
+void write_no_rows(const CopySpec& spec, FileMaker& maker) {
+  // A table without rows still has columns.
+  if (!spec.partition_columns.empty() || spec.existing == Existing::Append) return;
+  const std::unique_ptr<Encoder> encoder = make_encoder(spec);
+  FileRoller files(spec, *encoder, maker);
+  files.start_file("");
+  files.end_file();
 }
 
 }  // namespace riffle

@@ -48,4 +48,15 @@ void Attempt::lost(const Error& cause) {
   coordinator_.wake();
 }
 
+Written written_by(std::span<const std::unique_ptr<Attempt>> attempts) {
+  Written all;
+  for (const std::unique_ptr<Attempt>& attempt : attempts) {
+    const std::optional<Written>& own = attempt->report()->written;
+    if (!own) throw internal_error("a task was stopped before it had written all its rows");
+    all.rows += own->rows;
+    all.parts.insert(all.parts.end(), own->parts.begin(), own->parts.end());
+  }
+  return all;
+}
+
 }  // namespace riffle

@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 
 #include "base/waker.h"
 #include "stages/coordinator/cut_off_board.h"
@@ -47,5 +48,8 @@ class Attempt final : private TaskObserver {
 
   std::unique_ptr<TaskLease> lease_;
 };
+
+/// All that the attempts have written, in their order. They must have succeeded.
+Written written_by(std::span<const std::unique_ptr<Attempt>> attempts);
 
 }  // namespace riffle

@@ -31,6 +31,8 @@ class Coordinator : private Waker {
 
   double progress() const { return progress_; }
   StagesReport report() const;
+  /// The files of a COPY. Call it once its rows have ended, and after finish().
+  const Written& written() const { return dispatcher_.written(); }
 
  private:
   void run();

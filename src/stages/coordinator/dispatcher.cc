@@ -7,6 +7,7 @@
 
 #include "stages/coordinator/repeatable.h"
 #include "stages/coordinator/task_plans.h"
+#include "stages/planning/writers.h"
 
 namespace riffle {
 namespace {
@@ -114,6 +115,7 @@ bool Dispatcher::pass_barriers() {
     const Exchange& exchange = stage(id).exchange();
     if (started.is_finished || !exchange.is_materialized || !has_succeeded(id)) continue;
     has_passed = started.is_finished = true;
+    if (job_.copy && id == writing_stage) written_ = written_by(tasks_[id].attempts);
     started.partitions.resize(exchange.partitions);
     for (const std::unique_ptr<Attempt>& attempt : tasks_[id].attempts) {
       for (uint32_t i = 0; i < exchange.partitions; ++i) {
@@ -190,6 +192,7 @@ void Dispatcher::start_tasks(StageId id, uint32_t group_tasks,
                 .settings = context_.settings,
                 .exprs = job_.exprs};
   spec.settings.timeout_ms.reset();
+  if (id == writing_stage) spec.copy = job_.copy;
   const auto per_worker = [&](uint32_t count) {
     return (count + worker_count_ - 1) / worker_count_;
   };

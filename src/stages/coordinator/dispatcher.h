@@ -22,6 +22,8 @@ struct StagedJob {
   std::shared_ptr<WorkerPool> local;
   /// If there is one, only the last merge is local.
   std::shared_ptr<WorkerPool> remote;
+  /// For the tasks of the writing stage, if the plan has one.
+  std::optional<CopyTarget> copy;
 };
 
 /// Decides which tasks run when. For one thread at a time.
@@ -48,6 +50,8 @@ class Dispatcher {
   /// The share of the tasks that have ended.
   double progress() const;
   StagesReport report() const;
+  /// The files of the attempts with which the writing stage finished.
+  const Written& written() const { return written_; }
 
  private:
   struct Tasks {
@@ -103,6 +107,7 @@ class Dispatcher {
   std::map<StageId, Tasks> tasks_;
   /// The work of the attempts that have been dropped.
   StagesReport dropped_;
+  Written written_;
   uint32_t worker_count_ = 1;
   /// Nothing starts before this time.
   int64_t resume_micros_ = 0;

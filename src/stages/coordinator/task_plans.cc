@@ -10,17 +10,20 @@
 namespace riffle {
 namespace {
 
-/// True for the values of one range. The ranges are ascending, with NULLs last.
+/// True for the values of one range.
 ExprPtr is_in_range(const KeyRanges& ranges, size_t index, const ExprContext& exprs) {
-  const ExprPtr& key = ranges.key.expr;
-  const auto compared = [&](Comparison comparison, size_t boundary) {
-    return make_comparison(comparison, key, make_constant(ranges.boundaries[boundary]), exprs);
-  };
+  using enum Comparison;
   if (index >= ranges.size()) return make_constant(Value::boolean(false));
-  if (index == 0) return compared(Comparison::Less, 0);
-  const ExprPtr from = compared(Comparison::GreaterEqual, index - 1);
-  return index + 1 == ranges.size() ? make_or({from, make_is_null(key)})
-                                    : make_and({from, compared(Comparison::Less, index)});
+  const auto& [key, direction] = ranges.key;
+  Exprs bounds;
+  const auto add = [&](Comparison comparison, const Value& boundary) {
+    bounds.push_back(make_comparison(comparison, ranges.key.expr, make_constant(boundary), exprs));
+  };
+  const size_t last = ranges.size() - 1;
+  if (index > 0) add(direction.descending ? LessEqual : GreaterEqual, ranges.boundaries[index - 1]);
+  if (index < last) add(direction.descending ? Greater : Less, ranges.boundaries[index]);
+  const bool has_nulls = index == (direction.nulls_first ? 0 : last);
+  return has_nulls ? make_or({make_and(bounds), make_is_null(key)}) : make_and(bounds);
 }
 
 /// The row groups whose addresses a task gets through `exchange`, if it is one by address.

@@ -91,11 +91,13 @@ std::optional<KeyRanges> ranges_for(const Plan& plan, const ExprPtr& key, uint32
 Plan divided_by(const Plan& plan, KeyRanges ranges, double most_passes) {
   const std::optional<std::vector<Extent>> extents = extents_of(*plan, ranges.key.expr);
   if (!extents) return nullptr;
+  std::vector<Value> ascending = ranges.boundaries;
+  if (ranges.key.direction.descending) std::ranges::reverse(ascending);
   double rows = 0;
   double read = 0;
   for (const Extent& extent : *extents) {
     rows += static_cast<double>(extent.rows);
-    read += static_cast<double>(extent.rows * ranges_reached(extent.bounds, ranges.boundaries));
+    read += static_cast<double>(extent.rows * ranges_reached(extent.bounds, ascending));
   }
   return read <= most_passes * rows ? with_ranges(plan, std::move(ranges)) : nullptr;
 }

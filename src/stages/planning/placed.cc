@@ -105,6 +105,10 @@ PlacedPlan Exchanges::by_ranges(PlacedPlan rows, KeyRanges ranges, RowOrder orde
   return send(std::move(rows), {.partitions = partitions, .ranges = std::move(ranges)}, order);
 }
 
+PlacedPlan Exchanges::store(PlacedPlan rows) const {
+  return send(std::move(rows), {.is_materialized = true}, RowOrder::Ignored);
+}
+
 PlacedPlan Exchanges::send(PlacedPlan rows, Exchange exchange, RowOrder order) const {
   if (!rows.is_single) {
     exchange.tasks = static_cast<uint32_t>(std::clamp<size_t>(useful_tasks(*rows.plan), 1, tasks_));

@@ -27,6 +27,8 @@ class Exchanges {
   PlacedPlan broadcast(PlacedPlan rows, RowOrder order) const;
   PlacedPlan by_hash(PlacedPlan rows, Exprs keys, RowOrder order) const;
   PlacedPlan by_ranges(PlacedPlan rows, KeyRanges ranges, RowOrder order) const;
+  /// Ends a stage whose tasks all succeed before the one above begins.
+  PlacedPlan store(PlacedPlan rows) const;
 
  private:
   PlacedPlan send(PlacedPlan rows, Exchange exchange, RowOrder order) const;

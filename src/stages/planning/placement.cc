@@ -38,7 +38,7 @@ KeyRanges address_ranges(const Snapshot& table, ExprPtr address, uint32_t tasks)
 
 Plan Placement::place(const Plan& plan) {
   if (exchanges_.tasks() == 1) return plan;
-  return exchanges_.gather(place(plan, {}), RowOrder::Matters).plan;
+  return exchanges_.gather(place(plan, Demand()), RowOrder::Matters).plan;
 }
 
 PlacedPlan Placement::place(const Plan& plan, Demand demand) {

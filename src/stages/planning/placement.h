@@ -2,6 +2,7 @@
 
 #include "plan/estimates.h"
 #include "stages/planning/placed.h"
+#include "stages/planning/writers.h"
 
 namespace riffle {
 
@@ -13,6 +14,8 @@ class Placement {
 
   /// The same rows in the same order, at one task. It may have more columns.
   Plan place(const Plan& plan);
+  /// For a COPY: the Exchange that ends the stage whose tasks write those rows.
+  Plan place(const Plan& plan, const Writers& writers);
 
  private:
   /// What the steps above want of a node's rows.
@@ -40,6 +43,8 @@ class Placement {
   PlacedPlan gather_window(PlacedPlan rows, RowWindow window) const;
   /// Brings the rows that agree on `keys` together.
   PlacedPlan bring_together(PlacedPlan rows, const Exprs& keys, RowOrder order) const;
+  /// Gives the tasks one stretch of ordered rows after another. If need be, one gets them all.
+  PlacedPlan cut_into_ranges(PlacedPlan rows) const;
   /// Whether `node` is right as it is over these inputs.
   bool needs_no_exchange(const PlanNode& node, const Inputs& inputs) const;
 

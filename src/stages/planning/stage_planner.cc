@@ -32,7 +32,7 @@ class Modes {
     PlanNode node = *plan;
     if (auto* exchange = std::get_if<Exchange>(&node.step)) {
       exchange->stage = next_stage_++;
-      exchange->is_materialized = is_materialized(*plan, above);
+      exchange->is_materialized |= is_materialized(*plan, above);
       ++above.exchanges;
       above.is_built = false;
     } else if (node.as<Sort>() != nullptr || node.as<Contenders>() != nullptr) {
@@ -75,8 +75,10 @@ class Modes {
 
 }  // namespace
 
-Plan plan_stages(const Plan& plan, uint32_t tasks, bool has_workers, RuleContext context) {
-  const Plan placed = Placement(tasks, has_workers, context).place(plan);
+Plan plan_stages(const Plan& plan, uint32_t tasks, bool has_workers, RuleContext context,
+                 const std::optional<Writers>& writers) {
+  Placement placement(tasks, has_workers, context);
+  const Plan placed = writers ? placement.place(plan, *writers) : placement.place(plan);
   Plan staged =
       make_plan({.step = Exchange{.is_in_turn = true}, .inputs = {placed}, .output = plan->output});
   staged = prune_columns(staged, context);

@@ -1,5 +1,6 @@
 // The messages other than tasks.
 
+#include "stages/wire/copy.h"
 #include "stages/wire/fields.h"
 #include "stages/wire/wire.h"
 
@@ -10,8 +11,8 @@ RIFFLE_FIELDS(ReadRequest, from, receiver, reads, types, ordering)
 RIFFLE_FIELDS(PartitionSize, rows, bytes)
 RIFFLE_FIELDS(OperatorReport, type, node, table, columns, rows_in, rows_out, probe_rows, micros,
               details, skipped_probe)
-RIFFLE_FIELDS(TaskReport, error, lost_input, partitions, operators, bytes_read, bytes_decompressed,
-              pages_read, spilled_bytes, peak_memory_bytes, waits)
+RIFFLE_FIELDS(TaskReport, error, lost_input, partitions, written, operators, bytes_read,
+              bytes_decompressed, pages_read, spilled_bytes, peak_memory_bytes, waits)
 
 namespace {
 

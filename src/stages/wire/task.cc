@@ -1,6 +1,7 @@
 // Tasks and their plans.
 
 #include "plan/checker.h"
+#include "stages/wire/copy.h"
 #include "stages/wire/fields.h"
 #include "stages/wire/step_shapes.h"
 #include "stages/wire/task_archive.h"
@@ -83,10 +84,10 @@ RIFFLE_FIELDS(TaskSpec::Input, stage, senders)
 
 void fields(auto& archive, Is<TaskSpec> auto& x) {
   auto& [plan, index, output, receivers, inputs, cut_offs, stage_tasks, group_tasks, settings,
-         exprs] = x;
+         exprs, copy] = x;
   // The plan comes last, since binding its aggregates needs `exprs`.
   archive(index, output, receivers, inputs, cut_offs, stage_tasks, group_tasks, settings, exprs,
-          plan);
+          copy, plan);
   expect(stage_tasks > 0 && group_tasks > 0 && settings.threads > 0 &&
              settings.sorted_selection_merge_block_size > 0 &&
              settings.streaming_sorted_mailbox_receive_block_size > 0,
@@ -128,6 +129,7 @@ TaskSpec unpack(const PackedTask& task, Catalog& catalog, const ListingContext& 
   reader(spec);
   reader.finish();
   wire::as_malformed([&] { check_plan(*spec.plan, spec.plan->output); });
+  if (spec.copy) wire::check_columns(spec.copy->spec, spec.plan->output);
   return spec;
 }
 

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "storage/listing.h"
+#include "storage/writers/file_names.h"
 #include "storage/writers/staging.h"
 
 namespace riffle {
@@ -20,54 +21,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Runs `body`, and gives any failure of the file system as an error about `path`.
-template <class Body>
-auto writing_to(const std::string& path, const Body& body) {
-  try {
-    return body();
-  } catch (const fs::filesystem_error& error) {
-    throw_write_error(path, error.code().value());
-  }
-}
-
-/// The greatest name in `folder` that a listing would not skip, or "".
-std::string last_name(const fs::path& folder) {
-  std::string last;
-  if (!fs::exists(folder)) return last;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    const std::string name = entry.path().filename();
-    if (!is_hidden(name)) last = std::max(last, name);
-  }
-  return last;
-}
-
-/// A name without an extension that sorts after `last`, whatever the extensions.
-std::string name_after(const std::string& last) {
-  constexpr std::string_view zero = "_00000000";
-  std::string stem = last.substr(0, last.find('.'));
-  const size_t mark = stem.find_last_not_of("0123456789");
-  const size_t carry = stem.find_last_not_of('9');
-  if (mark != std::string::npos && stem[mark] == '_' && stem.size() - mark == zero.size() &&
-      carry > mark) {
-    ++stem[carry];
-    std::fill(stem.begin() + static_cast<ptrdiff_t>(carry) + 1, stem.end(), '0');
-    return stem;
-  }
-  const std::string first = text("data{}", zero);
-  return first > last ? first : text("{}{}", stem, zero);
-}
-
 /// Whether `path` is `folder` or lies within it.
 bool holds(const fs::path& folder, const fs::path& path) {
   std::error_code unknown;
   const fs::path real = fs::canonical(path, unknown);
   return !unknown && std::ranges::mismatch(folder, real).in1 == folder.end();
-}
-
-/// What writers leave beside their data, and is of no use without it.
-bool is_marker(std::string_view name) {
-  return name == "_SUCCESS" || name == "_metadata" || name == "_common_metadata" ||
-         name == ".DS_Store" || (name.starts_with('.') && name.ends_with(".crc"));
 }
 
 class LocalDestination final : public Destination {
@@ -89,14 +47,26 @@ class LocalDestination final : public Destination {
     if (made_target_) ::rmdir(target_.c_str());
   }
 
+  bool is_folder() const override { return mode_ != Mode::File; }
+
   std::shared_ptr<OutputFile> add_file(const std::string& folder) override {
-    fs::path path = staging_->output();
-    if (mode_ != Mode::File) {
-      writing_to(spec_.path, [&] { fs::create_directories(path / folder); });
-      // Without an extension, so that no other engine's glob takes it for data.
-      path = path / folder / std::to_string(file_counts_[folder]++);
+    return std::make_shared<OutputFile>(writing_to(spec_.path, [&] { return next_path(folder); }),
+                                        spec_.path);
+  }
+
+  std::string open_inbox() override {
+    writing_to(spec_.path, [&] { fs::create_directory(staging_->inbox()); });
+    return staging_->inbox();
+  }
+
+  void adopt(const Part& part) override {
+    const fs::path path = staging_->inbox() / part.name;
+    std::error_code missing;
+    if (fs::file_size(path, missing) != part.bytes) {
+      throw resource_error("cannot write '{}': a file of {} bytes that was written for it is {}",
+                           spec_.path, part.bytes, missing ? "gone" : "no longer whole");
     }
-    return std::make_shared<OutputFile>(path, spec_.path);
+    writing_to(spec_.path, [&] { fs::rename(path, next_path(part.folder)); });
   }
 
   void publish(const std::function<void()>& check_stop) override {
@@ -125,6 +95,13 @@ class LocalDestination final : public Destination {
     Folder,    ///< One rename makes a folder, or exchanges it for the old one.
     AddFiles,  ///< The folder stays, and gains files.
   };
+
+  fs::path next_path(const std::string& folder) {
+    if (mode_ == Mode::File) return staging_->output();
+    fs::create_directories(staging_->output() / folder);
+    // Without an extension, so that no other engine's glob takes it for data.
+    return staging_->output() / folder / std::to_string(file_counts_[folder]++);
+  }
 
   /// Follows links, so that they stay and what they lead to is written.
   fs::path resolve() const {
@@ -176,14 +153,14 @@ class LocalDestination final : public Destination {
     }
     for (fs::recursive_directory_iterator entry(target_); entry != end(entry); ++entry) {
       const std::string name = entry->path().filename();
-      const bool is_folder = !entry->is_symlink() && entry->is_directory();
-      if (is_folder && Staging::is_staging(name)) {
+      const bool is_subfolder = !entry->is_symlink() && entry->is_directory();
+      if (is_subfolder && Staging::is_staging(name)) {
         entry.disable_recursion_pending();
         continue;
       }
       const std::optional<FileKind> kind = kind_of_file(name);
-      const bool is_data = is_folder || (kind && kind->format == spec_.format);
-      if ((is_data && !is_hidden(name)) || (!is_folder && is_marker(name))) continue;
+      const bool is_data = is_subfolder || (kind && kind->format == spec_.format);
+      if ((is_data && !is_hidden(name)) || (!is_subfolder && is_marker(name))) continue;
       throw user_error(
           "OVERWRITE removes only files of the format that it writes, but '{}' holds '{}'; move "
           "that away, or write somewhere else",

@@ -20,6 +20,8 @@ constexpr std::string_view name_prefix = ".riffle-copy-";
 constexpr size_t name_digits = 16;
 constexpr const char* pending = "new";
 constexpr const char* committed = "done";
+constexpr const char* open_inbox = "parts";
+constexpr const char* closed_inbox = "dropped";
 
 Descriptor open_folder(const fs::path& path) {
   return Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
@@ -58,6 +60,8 @@ void settle(const fs::path& staging) noexcept {
         folder = folder.parent_path();
       }
     }
+    // A writer that has not heard of the end could otherwise add files as fast as they are removed.
+    if (fs::exists(staging / open_inbox)) fs::rename(staging / open_inbox, staging / closed_inbox);
     fs::remove_all(staging);
   } catch (const std::exception&) {
     return;
@@ -79,6 +83,10 @@ void sync_path(const fs::path& path) {
 
 bool Staging::is_staging(std::string_view name) {
   return name.starts_with(name_prefix) && name.size() == name_prefix.size() + name_digits;
+}
+
+bool Staging::is_inbox(const fs::path& path) {
+  return path.filename() == open_inbox && is_staging(path.parent_path().filename().native());
 }
 
 void Staging::sweep(const fs::path& parent) {
@@ -112,6 +120,8 @@ Staging::Staging(const fs::path& parent) {
 Staging::~Staging() { settle(path_); }
 
 fs::path Staging::output() const { return path_ / pending; }
+
+fs::path Staging::inbox() const { return path_ / open_inbox; }
 
 bool Staging::link(const fs::path& file) const {
   const fs::path link = path_.parent_path() / file;

@@ -18,6 +18,7 @@ namespace riffle {
 class Staging {
  public:
   static bool is_staging(std::string_view name);
+  static bool is_inbox(const std::filesystem::path& path);
   /// Ends the work of the user's dead processes in `parent`, as their destructors would have.
   static void sweep(const std::filesystem::path& parent);
 
@@ -29,6 +30,9 @@ class Staging {
 
   /// Does not exist at first. Whatever is here in the end is removed.
   std::filesystem::path output() const;
+
+  /// The same, for the files of other processes, which may still be writing when this ends.
+  std::filesystem::path inbox() const;
 
   /// Announces `file`, a path within output(), at the same path within the parent. Returns false
   /// if the file system has no links.
@@ -42,6 +46,16 @@ class Staging {
 
 /// Throws a filesystem_error for errno if `result`, of a system call, is negative.
 int check_call(int result);
+
+/// Runs `body`, and gives any failure of the file system as an error about `path`.
+template <class Body>
+auto writing_to(const std::string& path, const Body& body) {
+  try {
+    return body();
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw_write_error(path, error.code().value());
+  }
+}
 
 /// Waits until a file's bytes, or a folder's names, are on the disk.
 void sync_path(const std::filesystem::path& path);
