@@ -71,7 +71,8 @@ Plan with_ranges(const Plan& plan, KeyRanges ranges) {
 std::optional<KeyRanges> ranges_for(const Plan& plan, const ExprPtr& key, uint32_t tasks) {
   std::vector<std::pair<Value, uint64_t>> starts;
   uint64_t total = 0;
-  for (const auto& [bounds, rows] : extents_of(*plan, key).value_or(std::vector<Extent>())) {
+  const std::vector<Extent> extents = extents_of(*plan, key).value_or(std::vector<Extent>());
+  for (const auto& [bounds, rows] : extents) {
     if (!bounds.may_be_ordinary || !bounds.min) continue;
     starts.emplace_back(*bounds.min, rows);
     total += rows;
@@ -85,7 +86,13 @@ std::optional<KeyRanges> ranges_for(const Plan& plan, const ExprPtr& key, uint32
     if (is_due && ranges.size() < tasks && is_less(last, start)) ranges.boundaries.push_back(start);
     before += rows;
   }
-  return ranges.boundaries.empty() ? std::nullopt : std::optional(std::move(ranges));
+  if (ranges.boundaries.empty()) return std::nullopt;
+  // If the key is scattered, all groups start at about its least value, and so would all ranges.
+  const auto reaches_last = [&](const Extent& extent) {
+    return !extent.bounds.max || !is_less(*extent.bounds.max, ranges.boundaries.back());
+  };
+  const auto reaching = static_cast<size_t>(std::ranges::count_if(extents, reaches_last));
+  return reaching > extents.size() * 4 / 5 ? std::nullopt : std::optional(std::move(ranges));
 }
 
 Plan divided_by(const Plan& plan, KeyRanges ranges, double most_passes) {
