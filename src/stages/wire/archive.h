@@ -216,7 +216,7 @@ void transfer(Archive& archive, X& x) {
 
 /// Gives a Writer or a Reader the call syntax. `Self` may add leaves of its own.
 template <class Base, class Self>
-class Archive : public Base {
+class Archive : public Base {  // NOLINT(bugprone-crtp-constructor-accessibility)
  public:
   using Base::Base;
 

@@ -32,7 +32,7 @@ inline std::filesystem::path write_table() {
 /// A connection with a table `t`, on workers if it is given any.
 class Client {
  public:
-  explicit Client(std::shared_ptr<WorkerPool> pool = nullptr) : session_(pool) {
+  explicit Client(std::shared_ptr<WorkerPool> pool = nullptr) : session_(std::move(pool)) {
     static const std::filesystem::path table = write_table();
     session_.catalog().register_path("t", table);
     set("timeout_ms", "30000");

@@ -131,6 +131,7 @@ class FaultyPool : public WorkerPool {
   std::vector<FaultyRun*> runs() {
     const std::scoped_lock lock(mutex_);
     std::vector<FaultyRun*> all;
+    all.reserve(runs_.size());
     for (FaultyRun& run : runs_) all.push_back(&run);
     return all;
   }

@@ -10,7 +10,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 class Recovery : public testing::Test {
- protected:
+ public:
   void expect_answer(std::string_view sql) {
     if (const std::optional<Error> error = client.run(sql)) FAIL() << error->what();
     EXPECT_EQ(client.rows, answer_to(sql));
@@ -20,7 +20,8 @@ class Recovery : public testing::Test {
     return {pool->starts(stage, 0), pool->starts(stage, 1), pool->starts(stage, 2)};
   }
   /// Loses the outputs of `tasks` just before stage 1 first starts.
-  void lose_before_last_stage(std::vector<std::pair<StageId, uint32_t>> tasks, bool is_noticed) {
+  void lose_before_last_stage(const std::vector<std::pair<StageId, uint32_t>>& tasks,
+                              bool is_noticed) {
     pool->before_start = [this, tasks, is_noticed](FaultyRun& run) {
       if (!run.is(1, 0)) return;
       for (const auto& [stage, task] : tasks)
@@ -125,7 +126,7 @@ TEST_F(Recovery, AProducerThatIsNotRepeatableTakesItsConsumersAlong) {
 
 /// Far more rows than a result holds before they are read.
 class RecoveryAfterRows : public Recovery {
- protected:
+ public:
   std::optional<Error> interrupt(std::string_view value) {
     client.set("memory_limit", "64MB");
     client.start(text("SELECT {} FROM range({})", value, count));

@@ -103,7 +103,7 @@ class TasksTest : public testing::TestWithParam<size_t>, public OutputReader {
     return tasks_.at(std::stoul(request.from.id)).output->read(request);
   }
 
- protected:
+ public:
   TasksTest() {
     settings.threads = GetParam();
     settings.memory_limit = memory->budget().limit();

@@ -35,7 +35,7 @@ Change ending(StageId id, const std::function<Plan(const Plan&)>& step) {
 /// The query is SELECT DISTINCT n FROM t ORDER BY n. Stage 2 scans, stage 1 groups and sorts, and
 /// stage 0 merges.
 class Validator : public TasksTest {
- protected:
+ public:
   /// Runs the query with a rule that always proposes `change`, and checks its rows.
   StagesReport run(const Change& change) {
     Numbers numbers = series(0, 3 * distinct_numbers);

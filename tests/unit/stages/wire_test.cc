@@ -104,6 +104,7 @@ class WirePlans : public Wire {
   /// Reads one column of some of the groups of `table`.
   Plan scan_of(const Snapshot& table, const Field& field, const std::vector<size_t>& groups) {
     std::vector<RowGroup> chosen;
+    chosen.reserve(groups.size());
     for (const size_t group : groups) chosen.push_back(table.groups()[group]);
     const PlanColumn column = ids.make(field.name, field.type);
     return make_plan(
@@ -277,7 +278,7 @@ TEST_F(WirePlans, StepsThatCannotRunAreRefused) {
 }
 
 TEST_F(WirePlans, DamageGivesAUserErrorOrAValidPlan) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   size_t refused = 0;
   size_t accepted = 0;
   for (const Plan& plan : plans()) {
