@@ -16,6 +16,19 @@ namespace {
 
 constexpr int64_t watch_interval_micros = 50'000;
 
+/// Drops the batches that came from runs that failed. No batch has rows of two runs.
+template <class Rows, class Count>
+void drop_void(std::vector<Rows>& batches, const std::optional<Coordinator>& coordinator,
+               const Count& rows_of) {
+  uint64_t rows = coordinator ? coordinator->void_rows() : 0;
+  auto end = batches.begin();
+  for (; rows > 0 && end != batches.end(); ++end) {
+    if (rows_of(*end) > rows) throw internal_error("a batch has rows of two runs of its query");
+    rows -= rows_of(*end);
+  }
+  batches.erase(batches.begin(), end);
+}
+
 }  // namespace
 
 Query::Query(Settings settings, std::shared_ptr<MemoryBudget> budget,
@@ -89,7 +102,7 @@ std::vector<Batch> Query::collect(Planned planned) {
   const Profiled<Sink> sink{queue, &profile.add("table in memory", *plan)};
   Execution execution(compile(std::move(planned), coordinator, profile, sink), context_, profile,
                       *pool_, static_cast<Waker&>(*this));
-  if (coordinator) coordinator->open();
+  if (coordinator) coordinator->open(Delivery::Whole);
   std::vector<Batch> rows;
   while (true) {
     auto taken = queue->take(*this);
@@ -108,6 +121,7 @@ std::vector<Batch> Query::collect(Planned planned) {
     collected_.count(work.totals);
     collected_.exchanged_rows += work.exchanged_rows;
   }
+  drop_void(rows, coordinator, [](const Batch& batch) { return batch.rows; });
   return rows;
 }
 
@@ -117,7 +131,7 @@ Profiled<Sink> Query::open_result() {
 }
 
 std::shared_ptr<arrow::RecordBatch> Query::next() {
-  if (coordinator_) coordinator_->open();
+  if (coordinator_) coordinator_->open(Delivery::Streamed);
   while (execution_ && !is_consumed_) {
     try {
       ask_watcher();
@@ -141,6 +155,15 @@ std::shared_ptr<arrow::RecordBatch> Query::next() {
   }
   end();
   return nullptr;
+}
+
+std::vector<std::shared_ptr<arrow::RecordBatch>> Query::rest() {
+  if (coordinator_) coordinator_->open(Delivery::Whole);
+  std::vector<std::shared_ptr<arrow::RecordBatch>> batches;
+  while (auto batch = next()) batches.push_back(std::move(batch));
+  drop_void(batches, coordinator_,
+            [](const auto& batch) { return static_cast<uint64_t>(batch->num_rows()); });
+  return batches;
 }
 
 void Query::close() {

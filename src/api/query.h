@@ -52,6 +52,8 @@ class Query : private Waker {
   /// As Result::next and Result::close.
   std::shared_ptr<arrow::RecordBatch> next();
   void close();
+  /// All that next() would give. If that is every row, the query can start anew after a fault.
+  std::vector<std::shared_ptr<arrow::RecordBatch>> rest();
 
   /// Stops counting when the query has ended.
   int64_t elapsed_micros() const;

@@ -3,7 +3,6 @@
 #include <arrow/table.h>
 
 #include <utility>
-#include <vector>
 
 #include "api/report.h"
 #include "api/result_impl.h"
@@ -23,11 +22,8 @@ std::shared_ptr<arrow::RecordBatch> Result::next() {
 }
 
 std::shared_ptr<arrow::Table> Result::to_table() {
-  return at_edge([&] {
-    std::vector<std::shared_ptr<arrow::RecordBatch>> batches;
-    while (auto batch = next()) batches.push_back(std::move(batch));
-    return check(arrow::Table::FromRecordBatches(schema(), batches));
-  });
+  return at_edge(
+      [&] { return check(arrow::Table::FromRecordBatches(schema(), impl_->rows->rest())); });
 }
 
 void Result::close() { impl_->rows->close(); }

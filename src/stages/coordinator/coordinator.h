@@ -24,7 +24,10 @@ class Coordinator : private Waker {
 
   /// The user has asked for rows. Until then those of other processes are held back, so that the
   /// query can still start anew if one of them is lost.
-  void open() { result_.open(); }
+  void open(Delivery delivery) { result_.open(delivery); }
+  /// How many of the first rows of a whole delivery came from runs that failed, and must be
+  /// dropped.
+  uint64_t void_rows() const { return result_.void_rows(); }
 
   /// Stops what still runs, and waits for its statistics. Not for the pool's threads.
   void finish();

@@ -82,7 +82,8 @@ void Dispatcher::forget(StageId id, size_t task) {
 
 void Dispatcher::forget_group(StageId group) {
   if (group == 0) {
-    if (const uint64_t rows = result_.disconnect(); rows > 0 && !job_.has_fixed_order) {
+    const uint64_t rows = result_.disconnect();
+    if (rows > 0 && !job_.has_fixed_order && !result_.take_back()) {
       throw Error(ErrorKind::Transient,
                   text("the query cannot go on after its first {} rows, since they might come in "
                        "another order if it ran again; run it again. The cause: {}",

@@ -19,8 +19,9 @@ class ResultRelay::Reader final : public BatchStream {
 
 std::shared_ptr<BatchStream> ResultRelay::reader() { return std::make_shared<Reader>(*this); }
 
-void ResultRelay::open() {
+void ResultRelay::open(Delivery delivery) {
   const std::scoped_lock lock(mutex_);
+  if (!delivery_) delivery_ = delivery;
   if (!std::exchange(is_open_, true)) waiting_.wake_all();
 }
 
@@ -38,6 +39,20 @@ uint64_t ResultRelay::disconnect() {
   source_.reset();
   loss_.reset();
   return passed_rows_;
+}
+
+bool ResultRelay::take_back() {
+  const std::scoped_lock lock(mutex_);
+  // The reader has had all rows, and asks for no more.
+  if (is_empty_) return true;
+  if (delivery_ != Delivery::Whole) return false;
+  void_rows_ += std::exchange(passed_rows_, 0);
+  return true;
+}
+
+uint64_t ResultRelay::void_rows() const {
+  const std::scoped_lock lock(mutex_);
+  return void_rows_;
 }
 
 void ResultRelay::interrupt() {

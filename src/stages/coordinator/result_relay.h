@@ -9,6 +9,12 @@
 
 namespace riffle {
 
+/// How the user gets a query's rows.
+enum class Delivery : uint8_t {
+  Streamed,  ///< As they come.
+  Whole,     ///< Only once all have come, so that the first can still be taken back.
+};
+
 /// Passes the rows of stage 0 to the query's reader, through any restarts of that stage. Safe to
 /// share among threads.
 class ResultRelay {
@@ -19,12 +25,17 @@ class ResultRelay {
   /// The one reader. It must not outlive the relay.
   std::shared_ptr<BatchStream> reader();
 
-  /// Rows are held back until this is called.
-  void open();
+  /// Rows are held back until this is called. The first call decides their delivery.
+  void open(Delivery delivery);
   /// Goes on from `source`, after as many rows as have been passed. Null stands for no rows.
   void connect(std::shared_ptr<BatchStream> source);
   /// Drops the source, and returns how many rows have been passed.
   uint64_t disconnect();
+  /// After disconnect(): makes the rows that have been passed void, so that the next source is read
+  /// from its start. Returns false if the user may have seen them.
+  bool take_back();
+  /// How many of the reader's first rows are void.
+  uint64_t void_rows() const;
   /// Has the reader look at the query's stop signal.
   void interrupt();
 
@@ -42,12 +53,14 @@ class ResultRelay {
   Waker& coordinator_;
   mutable std::mutex mutex_;
   bool is_open_;
+  std::optional<Delivery> delivery_;
   bool is_empty_ = false;
   bool is_abandoned_ = false;
   std::shared_ptr<BatchStream> source_;
   std::optional<LostOutput> loss_;
   uint64_t passed_rows_ = 0;
   uint64_t rows_to_skip_ = 0;
+  uint64_t void_rows_ = 0;
   WaitList waiting_;
 };
 
