@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/settings.h"
 #include "interpreter.h"
 #include "text.h"
 
@@ -30,6 +31,17 @@ class NativeWorker {
   std::string url_;
 };
 
+/// The threads, memory_limit and temp_directory among `texts`. One that is missing is 0 or empty.
+nb::tuple resources(const nb::dict& texts) {
+  Settings settings;
+  settings.threads = settings.memory_limit = 0;
+  settings.temp_directory.clear();
+  for (const auto& [name, value] : to_settings(texts)) settings.set(name, value);
+  const std::string& folder = settings.temp_directory;
+  return nb::make_tuple(settings.threads, settings.memory_limit,
+                        nb::bytes(folder.data(), folder.size()));
+}
+
 }  // namespace
 
 NetworkOptions to_network(nb::handle token, nb::handle tls_ca, nb::handle timeout_ms) {
@@ -41,6 +53,7 @@ NetworkOptions to_network(nb::handle token, nb::handle tls_ca, nb::handle timeou
 }
 
 void bind_worker(nb::module_& module) {
+  module.def("resources", resources);
   nb::class_<NativeWorker>(module, "Worker")
       .def(
           "__init__",

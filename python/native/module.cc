@@ -8,6 +8,7 @@
 #include <nanobind/nanobind.h>
 
 #include <atomic>
+#include <utility>
 
 #include "base/arrow_status.h"
 #include "cluster.h"
@@ -58,9 +59,39 @@ struct SharedResult {
   SharedResult(std::shared_ptr<SignalWatch> watch, Result rows)
       : signals(std::move(watch)), result(std::move(rows)) {}
 
+  std::shared_ptr<arrow::RecordBatch> next() {
+    try {
+      auto batch = result.next();
+      if (batch == nullptr) is_done = true;
+      return batch;
+    } catch (...) {
+      is_done = true;
+      throw;
+    }
+  }
+
+  std::shared_ptr<arrow::Table> to_table() {
+    try {
+      auto table = result.to_table();
+      is_done = true;
+      return table;
+    } catch (...) {
+      is_done = true;
+      throw;
+    }
+  }
+
+  void close() {
+    const WithoutGil unlocked;
+    result.close();
+    is_done = true;
+  }
+
   std::shared_ptr<SignalWatch> signals;
   TrackedResult result;
   std::atomic<bool> is_claimed = false;
+  /// Whether its query has ended and has no more rows to give.
+  std::atomic<bool> is_done = false;
 };
 
 /// One pass over a result. Some consumers open several streams and read one, so the rows go to the
@@ -92,14 +123,14 @@ class Reader : public arrow::RecordBatchReader {
   }
 
  private:
-  Result& claim() {
+  SharedResult& claim() {
     if (!has_claim_ && shared_->is_claimed.exchange(true)) {
       throw user_error(
           "this result has already been read; run the query again, or call to_arrow() first to "
           "keep its rows");
     }
     has_claim_ = true;
-    return shared_->result;
+    return *shared_;
   }
 
   std::shared_ptr<SharedResult> shared_;
@@ -108,6 +139,37 @@ class Reader : public arrow::RecordBatchReader {
 
 struct NativeResult {
   std::shared_ptr<SharedResult> shared;
+};
+
+/// Results that are not done, and that something still refers to. The GIL guards it.
+class OpenResults {
+ public:
+  void add(const NativeResult& result) {
+    forget_done();
+    results_.push_back(result.shared);
+  }
+
+  bool any() {
+    forget_done();
+    return !results_.empty();
+  }
+
+  void close() {
+    forget_done();
+    for (const std::weak_ptr<SharedResult>& result : std::exchange(results_, {})) {
+      if (const auto shared = result.lock()) shared->close();
+    }
+  }
+
+ private:
+  void forget_done() {
+    std::erase_if(results_, [](const std::weak_ptr<SharedResult>& result) {
+      const auto shared = result.lock();
+      return !shared || shared->is_done;
+    });
+  }
+
+  std::vector<std::weak_ptr<SharedResult>> results_;
 };
 
 /// `parameters` is None, or a stream of one row.
@@ -172,10 +234,12 @@ void bind_result(nb::module_& module) {
              const std::string json = self.shared->result.profile();
              return nb::bytes(json.data(), json.size());
            })
-      .def("close", [](const NativeResult& self) {
-        const WithoutGil unlocked;
-        self.shared->result.close();
-      });
+      .def("close", [](const NativeResult& self) { self.shared->close(); });
+  nb::class_<OpenResults>(module, "OpenResults")
+      .def(nb::init<>())
+      .def("add", &OpenResults::add)
+      .def("any", &OpenResults::any)
+      .def("close", &OpenResults::close);
 }
 
 }  // namespace

@@ -4,6 +4,9 @@
 >>> db.sql("FROM 'logs/*.parquet' ORDER BY ts DESC LIMIT ?", [100]).to_arrow()
 """
 
+from importlib import import_module
+from types import ModuleType
+
 from riffle import _native
 from riffle._connection import Connection, connect
 from riffle._errors import (
@@ -29,6 +32,13 @@ __all__ = [
     "UserError",
     "connect",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name != "ray":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module("riffle.ray")
+
 
 # Tracebacks and pickles should hold the public names.
 for _name in __all__:

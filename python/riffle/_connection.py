@@ -1,7 +1,7 @@
 import operator
 import os
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol, Self, SupportsIndex
 
 from riffle import _native
@@ -35,6 +35,14 @@ def _setting_text(name: str, value: Setting) -> bytes:
     raise UserError(f"{name} must be a bool, int, str or path, not {type(value).__name__}")
 
 
+def encode_settings(settings: Mapping[str, Setting]) -> dict[bytes, bytes]:
+    return {
+        _encode(name, "a setting's name"): _setting_text(name, value)
+        for name, value in settings.items()
+        if value is not None
+    }
+
+
 def _encode_urls(urls: Sequence[str]) -> list[bytes]:
     if isinstance(urls, str | bytes) or not isinstance(urls, Iterable):
         raise UserError(f"workers must be a list of URLs, not {type(urls).__name__}")
@@ -56,11 +64,7 @@ class Connection:
         worker_timeout_ms: int | None = None,
         **settings: Setting,
     ) -> None:
-        texts = {
-            _encode(name, "a setting's name"): _setting_text(name, value)
-            for name, value in settings.items()
-            if value is not None
-        }
+        texts = encode_settings(settings)
         self._native: _native.Connection | None
         if workers is not None:
             self._native = _native.Connection(
