@@ -7,6 +7,7 @@
 #include "stages/exchange/sender.h"
 #include "stages/task_copy.h"
 #include "stages/task_report.h"
+#include "stages/test_pauses.h"
 
 namespace riffle {
 namespace {
@@ -14,6 +15,10 @@ namespace {
 void list_nodes(const PlanNode& node, std::vector<const PlanNode*>& nodes) {
   nodes.push_back(&node);
   for (const Plan& input : node.inputs) list_nodes(*input, nodes);
+}
+
+bool is_stored_input(const PlanNode* node) {
+  return node->as<Exchange>() != nullptr && node->as<Exchange>()->is_materialized;
 }
 
 Error interruption() { return {ErrorKind::Interrupted, "the task was stopped"}; }
@@ -80,6 +85,7 @@ std::vector<Pipeline> Task::compile() {
     throw internal_error("the plan of a task must end in an exchange");
   }
   list_nodes(root, nodes_);
+  if (std::ranges::any_of(std::span(nodes_).subspan(1), is_stored_input)) pause_at_barrier();
   QueryContext& context =
       context_.emplace(spec_.settings, memory_,
                        QueryContext::Sharers{.of_threads = spec_.stage_tasks_here,
@@ -98,6 +104,7 @@ std::vector<Pipeline> Task::compile() {
   for (const PlanNode* node : std::span(nodes_).subspan(1)) {
     if (node->as<Exchange>() != nullptr) inputs_.decline(*node);
   }
+  add_pauses(pipelines);
   return pipelines;
 }
 

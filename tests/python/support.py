@@ -14,6 +14,7 @@ import riffle
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["RIFFLE_BUILD"])
 RIFFLE = BUILD / "riffle"
+LOOPBACK_ONLY = ROOT / "tools" / "loopback-only"
 FLIGHTS = ROOT / "examples" / "flights"
 LAST_FROM_SFO = (
     "SELECT date, destination FROM flights WHERE origin = 'SFO' "

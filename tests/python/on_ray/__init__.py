@@ -1,0 +1,1 @@
+"""Tests on a real Ray cluster. test_ray.py runs them under tools/loopback-only."""
