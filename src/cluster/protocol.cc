@@ -66,9 +66,9 @@ std::string cut_off_message(CutOffId id, const Key& key) {
   return tagged(Tag::CutOff, encode(SharedCutOff{.id = id, .directions = unused, .key = key}));
 }
 
-LeaseMessage::LeaseMessage(const arrow::Buffer& bytes) : tag(Tag::Stop), body(bytes) {
+LeaseMessage::LeaseMessage(const arrow::Buffer& bytes)
+    : tag(static_cast<Tag>(bytes.size() > 0 ? bytes[0] : 0)), body(bytes) {
   if (body.empty()) throw unexpected();
-  tag = static_cast<Tag>(body.front());
   body.remove_prefix(1);
 }
 
