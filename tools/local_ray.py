@@ -1,6 +1,9 @@
 """A real Ray cluster of several nodes on this machine, for the tests and the benchmark."""
 
+import contextlib
 import os
+import signal
+from pathlib import Path
 from typing import Any, Self
 
 import ray
@@ -14,6 +17,10 @@ SYSTEM_CONFIG = {
     "health_check_period_ms": 200,
     "health_check_failure_threshold": 3,
 }
+
+
+def _raylet_pid(node: Any) -> int:
+    return int(node.all_processes["raylet"][0].process.pid)
 
 
 class LocalRay:
@@ -39,13 +46,9 @@ class LocalRay:
         self._add(**self._node)
 
     def remove_node(self, raylet_pid: int) -> None:
-        """Kills Ray's own processes there, and tells nobody."""
-        (node,) = (
-            node
-            for node in self._cluster.worker_nodes
-            if node.all_processes["raylet"][0].process.pid == raylet_pid
-        )
-        self._cluster.remove_node(node, allow_graceful=False)
+        """As if its machine had failed."""
+        (node,) = (n for n in self._cluster.worker_nodes if _raylet_pid(n) == raylet_pid)
+        self._kill(node)
 
     def __enter__(self) -> Self:
         return self
@@ -53,7 +56,18 @@ class LocalRay:
     def __exit__(self, *_: object) -> None:
         ray.shutdown()
         for node in reversed(self._cluster.list_all_nodes()):
-            self._cluster.remove_node(node, allow_graceful=False)
+            self._kill(node)
+
+    def _kill(self, node: Any) -> None:
+        # Its workers and agents would outlive the raylet by up to a minute.
+        children: list[int] = []
+        for thread in Path(f"/proc/{_raylet_pid(node)}/task").glob("*/children"):
+            with contextlib.suppress(OSError):
+                children += map(int, thread.read_text().split())
+        self._cluster.remove_node(node, allow_graceful=False)
+        for pid in children:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
 
     def _add(self, **options: object) -> None:
         self._cluster.add_node(

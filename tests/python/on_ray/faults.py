@@ -64,12 +64,7 @@ def freeze(_rig, _pid):
 
 
 def remove_node(rig, pid):
-    raylet = parent(pid)
-    neighbours = [other for other in worker_pids() if parent(other) == raylet]
-    rig.remove_node(raylet)
-    for neighbour in neighbours:
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(neighbour, signal.SIGKILL)
+    rig.remove_node(parent(pid))
 
 
 def damage(rig, pid, change):

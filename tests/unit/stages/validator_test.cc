@@ -60,7 +60,7 @@ class Validator : public TasksTest {
                              .rules = {{"bad", propose}},
                              .local = worker},
                             context);
-    coordinator.open();
+    coordinator.open(Delivery::Streamed);
     EXPECT_EQ(drain(coordinator.rows()), series(0, distinct_numbers));
     coordinator.finish();
     return coordinator.report();
