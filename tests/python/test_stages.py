@@ -1,8 +1,11 @@
 """Where a plan is cut into stages, and how little crosses the exchanges."""
 
+import numpy as np
 import pytest
 
+import riffle
 from staged_shop import CUSTOMERS, ORDERS, SHUFFLE, Shop, hint
+from support import write
 
 BY_REGION = """SELECT {} region, count(*), sum(cents) FROM orders JOIN customers USING (customer)
     GROUP BY region"""
@@ -151,3 +154,14 @@ def test_enough_stops_earlier_stages_and_they_still_report(shop):
         ORDER BY id, grams LIMIT 5"""
     run = shop.run(query, force_short_queues=True, sorted_selection_merge_block_size=100)
     assert 0 < run.scan("orders")["rows_out"] < ORDERS
+
+
+def test_groups_of_a_clustered_key_and_their_joins_need_no_shuffle(tmp_path):
+    keys = np.arange(600_000) // 2
+    for name, columns in {"parts": {"k": keys, "n": keys % 7}, "wholes": {"k": keys[::2]}}.items():
+        write(tmp_path / f"{name}.parquet", columns, row_group_size=20_000)
+    query = f"""SELECT count(*), sum(total) FROM '{tmp_path}/wholes.parquet' JOIN
+        (SELECT k, sum(n) AS total FROM '{tmp_path}/parts.parquet' GROUP BY k) USING (k)"""
+    result = riffle.connect(stage_parallelism=3, broadcast_threshold_bytes=1000).sql(query)
+    assert result.fetchall() == [(300_000, int((keys % 7).sum()))]
+    assert result.profile()["exchanged_rows"] == 3

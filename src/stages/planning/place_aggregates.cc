@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "expr/aggregate_phases.h"
+#include "stages/planning/colocate.h"
 #include "stages/planning/placement.h"
 
 namespace riffle {
@@ -24,6 +25,15 @@ ExprPtr group_below(Aggregate& below, const ExprPtr& expr, ColumnIds& ids) {
 PlacedPlan Placement::place_aggregate(const PlanNode& node, PlacedPlan input, Demand demand) {
   if (needs_no_exchange(node, {input})) return in_same_stage(node, {std::move(input)});
   const Aggregate& aggregate = *node.as<Aggregate>();
+  // An ordered exchange of clustered rows would keep all senders but one waiting. With a range of
+  // the leading key each, the tasks need none.
+  if (!aggregate.ordered.empty() && !demand.is_limited) {
+    const auto ranges = ranges_for(input.plan, aggregate.keys[0].as, exchanges_.tasks());
+    const PlacedPlan divided{
+        .plan = ranges ? divided_by(input.plan, *ranges, cheap_passes) : nullptr,
+        .order = input.order};
+    if (divided.plan && needs_no_exchange(node, {divided})) return in_same_stage(node, {divided});
+  }
   const auto all_calls = [&](const auto& test) {
     return std::ranges::all_of(aggregate.calls, [&](const auto& call) {
       return !call.as.function->depends_on_order && test(call.as);

@@ -80,8 +80,18 @@ PlacedPlan Placement::place_join(const PlanNode& node, Inputs inputs) {
 
 void Placement::colocate(const Join& join, Inputs& inputs) const {
   if (inputs[0].is_single || inputs[1].is_single) return;
-  // A shuffle costs more than reading the rows again, but these are only the bounds of row groups.
-  const double most_passes = join.hints.is_colocated ? 3 : 1.5;
+  const double most_passes = cheap_passes * (join.hints.is_colocated ? 2 : 1);
+  // If one side has its ranges already, the other can only take the same.
+  for (size_t side = 0; side < 2; ++side) {
+    const Spread rows = spread_of(*inputs[side].plan, exchanges_.tasks());
+    const std::optional<std::vector<size_t>> keys = join_keys_of(rows, join, side);
+    std::optional<KeyRanges> ranges = keys ? rows.partitioned->ranges : std::nullopt;
+    if (!keys || !ranges) continue;
+    ranges->key.expr = side_of(join.keys[keys->front()], 1 - side);
+    Plan& other = inputs[1 - side].plan;
+    if (Plan divided = divided_by(other, *ranges, most_passes)) other = std::move(divided);
+    return;
+  }
   Plan left_alone;
   for (const Join::Key& key : join.keys) {
     std::optional<KeyRanges> ranges = ranges_for(inputs[0].plan, key.left, exchanges_.tasks());
