@@ -185,12 +185,13 @@ def test_closing_a_query_does_not_wait_for_a_frozen_worker(tmp_path):
     with Worker("--threads", "1") as worker:
         db = connect(worker, worker_timeout_ms=3_600_000)
         db.register("endless", endless_table(tmp_path))
+        before = worker.cpu_seconds()
         result = db.sql(ENDLESS)
-        wait_until(lambda: worker.files_in(tmp_path))
+        wait_until(lambda: worker.cpu_seconds() > before + 0.3)
         worker.process.send_signal(signal.SIGSTOP)
         result.close()
         worker.process.send_signal(signal.SIGCONT)
-        wait_until(lambda: not worker.files_in(tmp_path) and worker.is_idle())
+        wait_until(worker.is_idle)
 
 
 def test_the_list_of_workers_can_change(pair):

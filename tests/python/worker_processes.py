@@ -41,6 +41,10 @@ class Worker:
         self.process.kill()
         self.process.wait()
 
+    def cpu_seconds(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(") ")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
     def is_idle(self):
         """Whether none of its threads has had work for a moment."""
         for _ in range(10):
