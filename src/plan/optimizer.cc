@@ -55,6 +55,7 @@ constexpr auto rules = std::to_array<Rule>({
     {share_join_filters, Plans::WithJoins},
     // These steps have cut-offs to share too.
     {keep_contenders},
+    {defer_later_keys, Plans::WithJoins},
     {share_cut_offs},
     // Last, since it must know every column that is needed below the top-N.
     {fetch_late},

@@ -378,3 +378,23 @@ def test_carried_columns_are_fetched_for_the_winners(shop, query, tables):
 )
 def test_explain_says_why_a_top_n_cannot_stop_early(shop, query, reason):
     assert reason in shop.plan(f"{query} LIMIT 5").split("cannot stop early: ")[1]
+
+
+@pytest.mark.parametrize("stages", [1, 3])
+@pytest.mark.parametrize("window", ["LIMIT 10", "LIMIT 7 OFFSET 5"])
+@pytest.mark.parametrize("direction", ["DESC", "ASC NULLS FIRST"])
+def test_later_keys_are_fetched_and_still_settle_ties(tmp_path, stages, window, direction):
+    draw = np.random.default_rng(2)
+    customers = draw.integers(0, CUSTOMERS, ORDERS)
+    cents = pa.array(draw.integers(0, ORDERS // 4, ORDERS), mask=draw.random(ORDERS) < 0.001)
+    orders = {"id": draw.permutation(ORDERS), "customer": customers, "cents": cents}
+    write(tmp_path / "orders.parquet", orders, **LAYOUT)
+    write(tmp_path / "liked.parquet", {"customer": np.arange(0, CUSTOMERS, 2)})
+    query = f"""SELECT id, cents FROM '{tmp_path}/orders.parquet'
+        WHERE customer IN (FROM '{tmp_path}/liked.parquet')
+        ORDER BY cents {direction}, id DESC {window}"""
+    result = riffle.connect(threads=2, stage_parallelism=stages).sql(query)
+    assert result.fetchall() == duckdb.sql(query).fetchall()
+    (fetch,) = [op for op in result.profile()["operators"] if op["type"] == "fetch"]
+    assert fetch["columns"] == ["id"]
+    assert fetch["rows_out"] < 200

@@ -1,6 +1,7 @@
 #include "exec/contenders/contenders.h"
 
 #include <algorithm>
+#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -92,12 +93,18 @@ class ContendersTransform : public Transform {
       if (rows->empty()) return output;
       keys = take(keys, *rows);
     }
-    if (!own.standings) own.standings.emplace(spec_, most_bytes_);
     const Batch partition =
         spec_.partition.empty() ? Batch{.rows = keys.rows} : partition_.evaluate(lane, batch);
-    const Leaders::Outcome outcome = own.standings->enter(partition, keys);
+    // One contest for all lanes has the tighter cut-off, and that lets few rows get this far. But
+    // any number can share the first values.
+    const bool is_shared =
+        spec_.partition.empty() && spec_.contest.ranking != WindowFunction::DenseRank;
+    const auto lock = is_shared ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
+    std::optional<Standings>& standings = is_shared ? shared_ : own.standings;
+    if (!standings) standings.emplace(spec_, most_bytes_);
+    const Leaders::Outcome outcome = standings->enter(partition, keys);
     const RowList& rows = outcome.contenders;
-    pace(own, batch.rows, outcome.has_new_leaders || pays(batch.rows, rows.size()));
+    pace(own, standings, batch.rows, outcome.has_new_leaders || pays(batch.rows, rows.size()));
     return rows.size() == output.rows ? output : take(output, rows);
   }
 
@@ -125,18 +132,18 @@ class ContendersTransform : public Transform {
   }
 
   /// Forgetting and resting only let more rows pass, and the step above is exact.
-  void pace(Lane& own, size_t batch_rows, bool was_useful) {
+  void pace(Lane& own, std::optional<Standings>& held, size_t batch_rows, bool was_useful) {
     own.idle_batches = was_useful ? 0 : own.idle_batches + 1;
     own.rows_to_rest = batch_rows * std::min(own.idle_batches / 2, longest_rest);
 
-    const Standings& standings = own.standings.value();
+    const Standings& standings = held.value();
     const size_t bytes = standings.held_bytes();
     if (bytes <= most_bytes_ && !context_.should_spill(bytes)) return;
     // The groups that are frequent, or current, will be back at once.
     if (!pays(standings.rows(), standings.passed())) {
       own.rows_to_rest = standings.rows() * longest_rest;
     }
-    own.standings.reset();
+    held.reset();
     profile_.details.count("restarts");
   }
 
@@ -147,6 +154,8 @@ class ContendersTransform : public Transform {
   Projector partition_;
   Projector keys_;
   std::vector<Lane> lanes_;
+  std::mutex mutex_;
+  std::optional<Standings> shared_;
 };
 
 }  // namespace

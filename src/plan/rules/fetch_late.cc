@@ -5,6 +5,7 @@
 #include "plan/estimates.h"
 #include "plan/known_bounds.h"
 #include "plan/rewriting.h"
+#include "plan/row_order.h"
 #include "plan/rules/rules.h"
 
 namespace riffle {
@@ -91,6 +92,10 @@ class LateFetch {
   /// About how many rows leave a step that keeps only the first few, of all or of each group.
   std::optional<double> winners_of(const Plan& plan) {
     if (const auto limit = plan->window().value_or(RowWindow()).limit) return *limit;
+    // Of sorted rows, few but the winners are contenders.
+    if (const auto* best = plan->as<Contenders>(); best != nullptr && best->partition.empty()) {
+      if (ordering_of(*plan->inputs[0], best->order).keys == best->order.size()) return best->count;
+    }
     if (plan->as<Filter>() == nullptr) return std::nullopt;
     const PlanNode* node = plan->inputs[0].get();
     while (node->as<Project>() != nullptr || node->as<Window>() != nullptr)

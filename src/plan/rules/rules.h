@@ -80,6 +80,10 @@ Plan keep_contenders(const Plan& plan, RuleContext& context);
 /// Gives each top-N's cut-off to the scans below it, and likewise a merge join's next key.
 Plan share_cut_offs(const Plan& plan, RuleContext& context);
 
+/// Lets a top-N above a join find its rows by its first key, so that the others can be fetched
+/// late.
+Plan defer_later_keys(const Plan& plan, RuleContext& context);
+
 /// Reads the columns that a top-N only carries after it, for its winners alone.
 Plan fetch_late(const Plan& plan, RuleContext& context);
 
