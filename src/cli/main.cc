@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
 #include "base/byte_size.h"
@@ -115,8 +114,6 @@ int run(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
   riffle::handle_signals();
-  // gRPC would otherwise note each worker that leaves on standard error.
-  setenv("GRPC_VERBOSITY", "ERROR", 0);
   const int status = riffle::run(argc, argv);
   return riffle::was_interrupted() ? riffle::exit_interrupted : status;
 }

@@ -1,6 +1,20 @@
 #include "net/flight.h"
 
+#include <absl/log/globals.h>
+
+#include <cstdlib>
+
 namespace riffle::net {
+namespace {
+
+/// gRPC would otherwise write a note to stderr whenever a peer leaves.
+[[gnu::constructor]] void log_only_errors() {
+  if (std::getenv("GRPC_VERBOSITY") == nullptr) {
+    absl::SetMinLogLevel(absl::LogSeverityAtLeast::kError);
+  }
+}
+
+}  // namespace
 
 arrow::Result<arrow::flight::Location> location_of(const Address& address) {
   using arrow::flight::Location;
