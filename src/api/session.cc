@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <chrono>
+#include <future>
 #include <utility>
 
 #include "api/report.h"
 #include "base/names.h"
 #include "base/overloaded.h"
+#include "cluster/background.h"
 #include "columns/builder.h"
 #include "expr/cast.h"
 #include "plan/explain.h"
@@ -25,6 +27,18 @@ int64_t wall_clock_micros() {
 bool reads_rows(const PlanNode& node) {
   if (const auto* scan = node.as<Scan>()) return scan->table->rows() > 1;
   return std::ranges::any_of(node.inputs, [](const Plan& input) { return reads_rows(*input); });
+}
+
+/// Silent workers keep their pool waiting until their deadline, which need not hold up the query's.
+size_t count_workers(const std::shared_ptr<WorkerPool>& pool, Query& query) {
+  const auto count =
+      std::make_shared<std::packaged_task<size_t()>>([pool] { return pool->workers().size(); });
+  std::future<size_t> counted = count->get_future();
+  run_in_background([count] { (*count)(); });
+  while (counted.wait_for(std::chrono::milliseconds(10)) != std::future_status::ready) {
+    query.check_stop();
+  }
+  return counted.get();
 }
 
 /// Runs `body`, and points any error at `span`.
@@ -63,12 +77,12 @@ void Session::set(const std::string& name, const std::optional<std::string>& val
   pool_->resize(settings_.threads);
 }
 
-Planned Session::plan(const Plan& bound, const RuleContext& rules,
+Planned Session::plan(const Plan& bound, const RuleContext& rules, Query& query,
                       const std::optional<Writers>& writers) {
   const Settings& settings = rules.settings;
   const Plan optimized = optimize(bound, rules);
   if (!reads_rows(*optimized)) return {.plan = optimized};
-  uint64_t tasks = settings.stage_parallelism.value_or(remote_ ? remote_->workers().size() : 1);
+  uint64_t tasks = settings.stage_parallelism.value_or(remote_ ? count_workers(remote_, query) : 1);
   if (!settings.use_multistage_engine) tasks = 1;
   if (tasks == 1 && !remote_) return {.plan = optimized};
   return {.plan = optimized,
@@ -93,7 +107,7 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
   ColumnIds ids;
   RuleContext rules{
       .settings = context.settings, .ids = ids, .counters = context.counters, .exprs = exprs};
-  const auto planned = [&](const Plan& bound) { return plan(bound, rules); };
+  const auto planned = [&](const Plan& bound) { return plan(bound, rules, *query); };
   const auto collect = [&](const Plan& bound) { return query->collect(planned(bound)); };
   rules.run = collect;
   const BoundStatement bound = bind(statement, {.catalog = *catalog_,
@@ -122,7 +136,8 @@ Result::Impl Session::run(const ast::Statement& statement, std::span<const Value
         const Writers writers{.has_many_files = destination->is_folder(),
                               .is_sorted = has_sort(copy.plan),
                               .partition_columns = copy.spec.partition_columns};
-        return show_count(query->copy(plan(copy.plan, rules, writers), copy.spec, *destination));
+        return show_count(
+            query->copy(plan(copy.plan, rules, *query, writers), copy.spec, *destination));
       },
       [&](const BoundCreate& create) {
         if (const auto* view = std::get_if<View>(&create.definition)) {

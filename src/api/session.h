@@ -30,7 +30,7 @@ class Session {
 
  private:
   /// Optimizes a bound plan, and cuts it into stages if the settings ask for that.
-  Planned plan(const Plan& bound, const RuleContext& rules,
+  Planned plan(const Plan& bound, const RuleContext& rules, Query& query,
                const std::optional<Writers>& writers = std::nullopt);
   /// Returns how many rows the table has.
   uint64_t create_table(const BoundCreate& statement, std::vector<Batch> rows);
