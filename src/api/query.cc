@@ -132,26 +132,27 @@ Profiled<Sink> Query::open_result() {
 
 std::shared_ptr<arrow::RecordBatch> Query::next() {
   if (coordinator_) coordinator_->open(Delivery::Streamed);
-  while (execution_ && !is_consumed_) {
-    try {
+  try {
+    while (execution_ && !is_consumed_) {
       ask_watcher();
       // Rows that were ready by the deadline are still good after it.
       if (context_.stop.reason() != nullptr || !execution_->has_ended()) context_.stop.check();
-    } catch (...) {
-      context_.stop.raise(to_error(std::current_exception()));
-      end();
-      throw;
+      auto taken = queue_->take(*this);
+      if (auto* item = std::get_if<ResultQueue::Item>(&taken)) {
+        queue_->count(*item, coordinator_ ? coordinator_->void_rows() : 0);
+        profile_.operators.front().rows_out += static_cast<uint64_t>(item->batch->num_rows());
+        // A batch that was taken while another thread closed the result may not be the next one.
+        if (context_.stop.reason() == nullptr) return std::move(item->batch);
+      } else if (std::holds_alternative<Blocked>(taken)) {
+        wait();
+      } else if (context_.stop.reason() == nullptr) {
+        is_consumed_ = true;
+      }
     }
-    auto taken = queue_->take(*this);
-    if (auto* item = std::get_if<ResultQueue::Item>(&taken)) {
-      profile_.operators.front().rows_out += static_cast<uint64_t>(item->batch->num_rows());
-      // A batch that was taken while another thread closed the result may not be the next one.
-      if (context_.stop.reason() == nullptr) return std::move(item->batch);
-    } else if (std::holds_alternative<Blocked>(taken)) {
-      wait();
-    } else if (context_.stop.reason() == nullptr) {
-      is_consumed_ = true;
-    }
+  } catch (...) {
+    context_.stop.raise(to_error(std::current_exception()));
+    end();
+    throw;
   }
   end();
   return nullptr;

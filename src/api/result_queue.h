@@ -16,6 +16,7 @@ class ResultQueue : public Sink {
  public:
   struct Item {
     std::shared_ptr<arrow::RecordBatch> batch;
+    size_t bytes = 0;
     /// A batch counts against the budget until the reader has it.
     Reservation memory;
   };
@@ -29,9 +30,14 @@ class ResultQueue : public Sink {
   std::variant<Item, Blocked, Exhausted> take(Waker& waker) { return queue_.take(waker); }
   void clear() { queue_.clear(); }
 
+  /// The reader calls this with each item, and it throws if they pass max_result_size. The first
+  /// `void_rows` came from runs that failed, and do not count.
+  void count(const Item& item, uint64_t void_rows);
+
  private:
   std::shared_ptr<arrow::Schema> schema_;
   std::optional<uint64_t> max_bytes_;
+  std::atomic<uint64_t> rows_ = 0;
   std::atomic<uint64_t> bytes_ = 0;
   Sequencer<Item> queue_;
 };

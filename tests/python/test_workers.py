@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
@@ -179,6 +180,45 @@ def test_connecting_to_a_frozen_worker_has_a_deadline():
         worker.process.send_signal(signal.SIGSTOP)
         with pytest.raises(riffle.TransientError, match=f"worker {worker.url} does not answer"):
             tasks(connect(worker, worker_timeout_ms=200))
+
+
+def test_waiting_for_silent_workers_can_be_stopped():
+    with Worker() as worker:
+        worker.process.send_signal(signal.SIGSTOP)
+        with pytest.raises(riffle.Error, match="timeout_ms"):
+            tasks(connect(worker, worker_timeout_ms=3_600_000, timeout_ms=100))
+        db = connect(worker, worker_timeout_ms=3_600_000)
+        threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+        with pytest.raises(KeyboardInterrupt):
+            tasks(db)
+        worker.process.send_signal(signal.SIGCONT)
+        assert tasks(db) == 1
+
+
+def test_grpc_keeps_its_notes_unless_it_is_asked(pair):
+    def notes(**variables):
+        script = f"import riffle; riffle.connect(workers=['{pair[0].url}']).sql('FROM range(5)')"
+        # The note about a worker that leaves depends on a race. A trace has the same level.
+        done = run(sys.executable, "-c", script, env=WITH_TOKEN | {"GRPC_TRACE": "api"} | variables)
+        assert done.returncode == 0
+        return done.stderr
+
+    assert b"grpc_init" in notes(GRPC_VERBOSITY="INFO")
+    assert notes() == b""
+
+
+@pytest.mark.parametrize("victim", [0, 1])
+def test_rows_of_a_failed_run_do_not_count_against_max_result_size(pair, victim):
+    db = connect(*pair, worker_timeout_ms=1000, max_result_size="60MB", stage_parallelism=2)
+    assert tasks(db) == 2
+    pair[victim].process.send_signal(signal.SIGSTOP)
+    try:
+        # The other worker's half of these 48 MB arrives twice.
+        result = db.sql("SELECT i, random() FROM range(3000000) t(i)")
+        assert result.to_arrow().num_rows == 3_000_000
+    finally:
+        pair[victim].process.send_signal(signal.SIGCONT)
+    assert retries(result) > 0
 
 
 def test_closing_a_query_does_not_wait_for_a_frozen_worker(tmp_path):
