@@ -9,17 +9,14 @@
 #include "plan/joins.h"
 #include "plan/known_bounds.h"
 #include "plan/predicates.h"
+#include "plan/sameness.h"
 
 namespace riffle {
 namespace {
 
-bool are_same(const OrderKey& a, const OrderKey& b) {
-  return a.direction == b.direction && equivalent(*a.expr, *b.expr);
-}
-
 /// How far rows in the order `known` are in the order `wanted`.
 KnownOrder implied(std::span<const OrderKey> given, std::span<const OrderKey> wanted) {
-  KnownOrder order{.is_exact = std::ranges::equal(given, wanted, are_same)};
+  KnownOrder order{.is_exact = std::ranges::equal(given, wanted, is_same_key)};
   const OrderKeys needed = without_idle_keys(given);
   const std::span known(needed);
   size_t next = 0;

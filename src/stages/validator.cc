@@ -5,17 +5,12 @@
 #include <set>
 
 #include "plan/checker.h"
+#include "plan/sameness.h"
 #include "stages/planning/spread.h"
 #include "stages/stage_graph.h"
 
 namespace riffle {
 namespace {
-
-bool are_same(const ExprPtr& a, const ExprPtr& b) { return equivalent(*a, *b); }
-
-bool is_same_key(const OrderKey& a, const OrderKey& b) {
-  return a.direction == b.direction && are_same(a.expr, b.expr);
-}
 
 bool have_same_order(const Exchange& a, const Exchange& b) {
   return a.is_in_turn == b.is_in_turn && std::ranges::equal(a.order, b.order, is_same_key);
@@ -31,7 +26,7 @@ bool send_alike(const PlanNode& one, const PlanNode& other) {
                                     : !a.ranges && !b.ranges;
   return a.tasks == b.tasks && a.partitions == b.partitions && have_same_ranges &&
          a.is_materialized == b.is_materialized && have_same_order(a, b) &&
-         std::ranges::equal(a.keys, b.keys, are_same) &&
+         std::ranges::equal(a.keys, b.keys, is_same_expr) &&
          std::ranges::equal(one.output, other.output, {}, &PlanColumn::id, &PlanColumn::id);
 }
 

@@ -6,11 +6,10 @@
 #include "exec/aggregate/phases.h"
 #include "exec/positions.h"
 #include "expr/function.h"
+#include "plan/sameness.h"
 
 namespace riffle {
 namespace {
-
-bool are_same(const ExprPtr& a, const ExprPtr& b) { return a && b ? equivalent(*a, *b) : a == b; }
 
 std::vector<Type> types_of(const Exprs& exprs) {
   std::vector<Type> types;
@@ -24,7 +23,7 @@ void check_distinct_order(const AggregateCall& call) {
   for (const OrderKey& key : call.order) {
     const auto is_key = [&](const ExprPtr& arg) {
       const bool is_cast = arg->function && arg->function->traits.notation == Notation::Cast;
-      return are_same(arg, key.expr) || (is_cast && are_same(arg->args[0], key.expr));
+      return is_same_expr(arg, key.expr) || (is_cast && is_same_expr(arg->args[0], key.expr));
     };
     if (std::ranges::none_of(call.args, is_key)) {
       throw user_error("{} can be ordered only by its arguments, since it is DISTINCT",
@@ -96,14 +95,14 @@ void Routes::add_distinct(const AggregateCall& call, size_t function, QueryConte
   Exprs keys = plain.keys;
   Feed::Update update{.function = function};
   for (const ExprPtr& arg : call.args) {
-    const auto is_arg = [&](const ExprPtr& key) { return are_same(key, arg); };
+    const auto is_arg = [&](const ExprPtr& key) { return is_same_expr(key, arg); };
     const auto position = static_cast<size_t>(std::ranges::find_if(keys, is_arg) - keys.begin());
     if (position == keys.size()) keys.push_back(arg);
     update.args.push_back(column_at(position, arg->type));
   }
   auto distinct = std::ranges::find_if(distincts, [&](const Distinct& other) {
-    return are_same(other.in.filter, call.filter) &&
-           std::ranges::equal(other.in.keys, keys, are_same);
+    return is_same_expr(other.in.filter, call.filter) &&
+           std::ranges::equal(other.in.keys, keys, is_same_expr);
   });
   if (distinct == distincts.end()) {
     distinct = distincts.emplace(distinct);

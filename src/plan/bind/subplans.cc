@@ -1,4 +1,5 @@
 #include "plan/bind/subplans.h"
+#include "plan/sameness.h"
 
 #include <algorithm>
 #include <set>
@@ -49,10 +50,6 @@ class Rebuilder {
   Change change_;
   std::unordered_map<const PlanNode*, Plan> done_;
 };
-
-bool has_volatile_expr(PlanNode node) {
-  return std::ranges::any_of(node.exprs(), [](const ExprPtr* expr) { return is_volatile(**expr); });
-}
 
 /// A sum of floats depends on the order of its terms in its last digits.
 bool depends_on_order(const AggregateCall& call) {

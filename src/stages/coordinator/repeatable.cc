@@ -3,13 +3,10 @@
 #include <algorithm>
 
 #include "plan/rewriting.h"
+#include "plan/sameness.h"
 
 namespace riffle {
 namespace {
-
-bool has_volatile_step(PlanNode node) {
-  return std::ranges::any_of(node.exprs(), [](const ExprPtr* expr) { return is_volatile(**expr); });
-}
 
 /// Whether the order in which rows happen to come can change what the step makes of them.
 bool depends_on_arrival(const PlanNode& node) {
@@ -36,7 +33,7 @@ bool all_inputs(const PlanNode& node, bool (*test)(const PlanNode&)) {
 }  // namespace
 
 bool is_repeatable(const PlanNode& node) {
-  return !has_volatile_step(node) && !depends_on_arrival(node) && all_inputs(node, is_repeatable);
+  return !has_volatile_expr(node) && !depends_on_arrival(node) && all_inputs(node, is_repeatable);
 }
 
 bool has_repeatable_cut_offs(const PlanNode& node) {
@@ -47,7 +44,7 @@ bool has_repeatable_cut_offs(const PlanNode& node) {
 
 bool has_fixed_order(const PlanNode& node) {
   // The rows of one table come by their addresses, wherever nothing else orders them.
-  return has_rows_of_one_scan(node) && node.as<Window>() == nullptr && !has_volatile_step(node) &&
+  return has_rows_of_one_scan(node) && node.as<Window>() == nullptr && !has_volatile_expr(node) &&
          all_inputs(node, has_fixed_order);
 }
 

@@ -2,13 +2,12 @@
 #include <utility>
 
 #include "expr/aggregate_phases.h"
+#include "plan/sameness.h"
 #include "stages/planning/colocate.h"
 #include "stages/planning/placement.h"
 
 namespace riffle {
 namespace {
-
-bool are_same(const ExprPtr& a, const ExprPtr& b) { return equivalent(*a, *b); }
 
 std::shared_ptr<const BoundAggregate> phase_of(const AggregateCall& call, AggregatePhase phase) {
   return std::make_shared<const BoundAggregate>(in_phase(*call.function, phase));
@@ -44,7 +43,7 @@ PlacedPlan Placement::place_aggregate(const PlanNode& node, PlacedPlan input, De
   }
   const auto is_like_first = [&](const AggregateCall& call) {
     return call.is_distinct && !call.filter &&
-           std::ranges::equal(call.args, aggregate.calls[0].as.args, are_same) &&
+           std::ranges::equal(call.args, aggregate.calls[0].as.args, is_same_expr) &&
            std::ranges::none_of(call.args, [](const ExprPtr& arg) { return is_volatile(*arg); });
   };
   // The distinct rows are not groups that the user asked for, so they must not meet that limit.
