@@ -17,4 +17,12 @@ inline bool must_fail(Operation operation) {
   return injector != nullptr && injector(operation);
 }
 
+/// Null except in tests. It is called when a task has failed, before the query is stopped. A test
+/// waits in it, so that the other tasks meet whatever the failure has left behind.
+inline constinit std::atomic<void (*)()> stop_delayer = nullptr;
+
+inline void delay_stop() {
+  if (const auto delayer = stop_delayer.load(std::memory_order_acquire)) delayer();
+}
+
 }  // namespace riffle

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "base/faults.h"
 #include "base/wanted_work.h"
 
 namespace riffle {
@@ -183,6 +184,7 @@ class Execution::Task : public Waker {
     } catch (const WantedWork::Dropped& dropped) {
       if (!running_.is_stopped) execution_.interrupt(dropped);
     } catch (...) {
+      delay_stop();
       execution_.interrupt(to_error(std::current_exception()));
     }
   }

@@ -90,15 +90,17 @@ void PartialStore::put(Scatter scattered, Groups& rest) {
   } else if (rest.size() > 0) {
     rows = compact(rest.partial_rows(0, rest.size()));
   }
-  const std::scoped_lock lock(mutex_);
-  scattered_.add(std::move(scattered));
-  unscattered_.add(std::move(rows));
+  mutex_.run([&] {
+    scattered_.add(std::move(scattered));
+    unscattered_.add(std::move(rows));
+  });
 }
 
 void PartialStore::put(GroupPartition partition) {
-  const std::scoped_lock lock(mutex_);
-  partitions_.push_back(std::move(partition));
-  spill_all_if_short(partitions_, &GroupPartition::rows, context_);
+  mutex_.run([&] {
+    partitions_.push_back(std::move(partition));
+    spill_all_if_short(partitions_, &GroupPartition::rows, context_);
+  });
 }
 
 void PartialStore::seal() {
@@ -111,14 +113,15 @@ void PartialStore::seal() {
 }
 
 std::optional<GroupPartition> PartialStore::take() {
-  const std::scoped_lock lock(mutex_);
-  if (!std::exchange(is_sealed_, true)) seal();
-  if (partitions_.empty()) return std::nullopt;
-  GroupPartition partition = std::move(partitions_.back());
-  partitions_.pop_back();
-  // The operators that follow may need the room.
-  spill_all_if_short(partitions_, &GroupPartition::rows, context_);
-  return partition;
+  return mutex_.run([&]() -> std::optional<GroupPartition> {
+    if (!std::exchange(is_sealed_, true)) seal();
+    if (partitions_.empty()) return std::nullopt;
+    GroupPartition partition = std::move(partitions_.back());
+    partitions_.pop_back();
+    // The operators that follow may need the room.
+    spill_all_if_short(partitions_, &GroupPartition::rows, context_);
+    return partition;
+  });
 }
 
 }  // namespace riffle

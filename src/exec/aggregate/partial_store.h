@@ -1,9 +1,9 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 #include <vector>
 
+#include "base/step_mutex.h"
 #include "exec/aggregate/groups.h"
 #include "exec/operators/partitions.h"
 #include "exec/query_context.h"
@@ -59,7 +59,7 @@ class PartialStore {
   QueryContext& context_;
   /// Chosen once, since all lanes must divide alike while other queries' memory comes and goes.
   const int bits_;
-  std::mutex mutex_;
+  StepMutex mutex_;
   Scatter scattered_;
   /// Small tables, which are scattered only if some other was large.
   BatchStore unscattered_;

@@ -1,10 +1,10 @@
 #include "exec/contenders/contenders.h"
 
 #include <algorithm>
-#include <mutex>
 #include <optional>
 #include <utility>
 
+#include "base/step_mutex.h"
 #include "columns/hashing.h"
 #include "exec/aggregate/shortcuts.h"
 #include "exec/operators/projector.h"
@@ -99,12 +99,15 @@ class ContendersTransform : public Transform {
     // any number can share the first values.
     const bool is_shared =
         spec_.partition.empty() && spec_.contest.ranking != WindowFunction::DenseRank;
-    const auto lock = is_shared ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
-    std::optional<Standings>& standings = is_shared ? shared_ : own.standings;
-    if (!standings) standings.emplace(spec_, most_bytes_);
-    const Leaders::Outcome outcome = standings->enter(partition, keys);
-    const RowList& rows = outcome.contenders;
-    pace(own, standings, batch.rows, outcome.has_new_leaders || pays(batch.rows, rows.size()));
+    const auto enter = [&](std::optional<Standings>& standings) {
+      if (!standings) standings.emplace(spec_, most_bytes_);
+      Leaders::Outcome outcome = standings->enter(partition, keys);
+      pace(own, standings, batch.rows,
+           outcome.has_new_leaders || pays(batch.rows, outcome.contenders.size()));
+      return std::move(outcome.contenders);
+    };
+    const RowList rows =
+        is_shared ? mutex_.run([&] { return enter(shared_); }) : enter(own.standings);
     return rows.size() == output.rows ? output : take(output, rows);
   }
 
@@ -154,7 +157,7 @@ class ContendersTransform : public Transform {
   Projector partition_;
   Projector keys_;
   std::vector<Lane> lanes_;
-  std::mutex mutex_;
+  StepMutex mutex_;
   std::optional<Standings> shared_;
 };
 

@@ -19,27 +19,29 @@ size_t bytes_of(const Value& value) {
 }  // namespace
 
 void GroupCutOffs::publish(const Batch& groups, const Batch& keys) {
-  const std::scoped_lock lock(mutex_);
-  const std::optional<RowList> numbers = numbers_of(groups);
-  if (!numbers) return;
-  for (size_t row = 0; row < keys.rows; ++row) {
-    Key& cut_off = cut_offs_[(*numbers)[row]];
-    if (!cut_off.empty() && compare(keys, row, cut_off, ordering_) >= 0) continue;
-    for (const Value& value : cut_off) key_bytes_ -= bytes_of(value);
-    cut_off = key_of(keys, row, ordering_);
-    for (const Value& value : cut_off) key_bytes_ += bytes_of(value);
-  }
-  has_any_ = true;
+  mutex_.run([&] {
+    const std::optional<RowList> numbers = numbers_of(groups);
+    if (!numbers) return;
+    for (size_t row = 0; row < keys.rows; ++row) {
+      Key& cut_off = cut_offs_[(*numbers)[row]];
+      if (!cut_off.empty() && compare(keys, row, cut_off, ordering_) >= 0) continue;
+      for (const Value& value : cut_off) key_bytes_ -= bytes_of(value);
+      cut_off = key_of(keys, row, ordering_);
+      for (const Value& value : cut_off) key_bytes_ += bytes_of(value);
+    }
+    has_any_ = true;
+  });
 }
 
 bool GroupCutOffs::excludes(const Batch& groups, const Key& bound) {
   if (groups.rows == 0) return true;
-  const std::scoped_lock lock(mutex_);
-  const std::optional<RowList> numbers = numbers_of(groups);
-  // Nothing comes after an empty key.
-  return numbers && std::ranges::all_of(*numbers, [&](uint32_t number) {
-           return compare(bound, cut_offs_[number], ordering_) > 0;
-         });
+  return mutex_.run([&] {
+    const std::optional<RowList> numbers = numbers_of(groups);
+    // Nothing comes after an empty key.
+    return numbers && std::ranges::all_of(*numbers, [&](uint32_t number) {
+             return compare(bound, cut_offs_[number], ordering_) > 0;
+           });
+  });
 }
 
 std::optional<RowList> GroupCutOffs::numbers_of(const Batch& groups) {

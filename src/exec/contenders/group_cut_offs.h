@@ -1,11 +1,11 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "base/step_mutex.h"
 #include "columns/ordering.h"
 #include "exec/aggregate/key_table.h"
 
@@ -46,7 +46,7 @@ class GroupCutOffs {
   std::atomic<bool> has_any_ = false;
   std::atomic<bool> is_abandoned_ = false;
 
-  std::mutex mutex_;
+  StepMutex mutex_;
   KeyTable groups_;
   /// By the group's number, and empty for a group that has none.
   std::vector<Key> cut_offs_;

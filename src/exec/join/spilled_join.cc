@@ -194,10 +194,12 @@ void SpilledJoin::add(std::span<JoinPartitioner> left, std::span<JoinPartitioner
 std::optional<Batch> SpilledJoin::next(size_t lane) {
   std::unique_ptr<PartitionJoin>& join = lanes_[lane];
   if (!join) {
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     if (waiting_.empty()) return std::nullopt;
-    join = std::make_unique<PartitionJoin>(*this, std::move(waiting_.back()));
+    Partition partition = std::move(waiting_.back());
     waiting_.pop_back();
+    lock.unlock();
+    join = std::make_unique<PartitionJoin>(*this, std::move(partition));
   }
   std::optional<Batch> output = join->next();
   if (!output) join.reset();

@@ -1,8 +1,8 @@
 #include "exec/merge_join/merge_join.h"
 
-#include <mutex>
 #include <utility>
 
+#include "base/step_mutex.h"
 #include "columns/row_sort.h"
 #include "exec/merge_join/slice_join.h"
 #include "exec/operators/projector.h"
@@ -48,16 +48,14 @@ class MergeJoin : public Source {
   Pulled pull(size_t lane, Waker& waker) override {
     Lane& own = lanes_[lane];
     if (own.join) return emit(own);
-    std::unique_lock lock(mutex_);
-    // A step that threw has left the slicer half done, and its error is about to stop the query.
-    if (std::exchange(is_in_step_, true)) return Worked{};
-    const Slicer::Step step = slicer_.next(waker);
-    is_in_step_ = false;
+    const Slicer::Step step = mutex_.run([&] {
+      Slicer::Step next = slicer_.next(waker);
+      if (std::holds_alternative<Slice>(next)) own.sequence = next_sequence_++;
+      return next;
+    });
     if (const auto* blocked = std::get_if<Blocked>(&step)) return *blocked;
     if (std::holds_alternative<Worked>(step)) return Worked{};
     if (std::holds_alternative<Exhausted>(step)) return Exhausted{};
-    own.sequence = next_sequence_++;
-    lock.unlock();
 
     const auto& slice = std::get<Slice>(step);
     if (!own.prober) own.prober = std::make_unique<Prober>(spec_.join, context_.stop);
@@ -80,10 +78,7 @@ class MergeJoin : public Source {
         .batch = lane.join->next(), .sequence = lane.sequence, .is_last = !lane.join->has_more()};
     if (!piece.is_last) return piece;
     lane.join.reset();
-    if (lane.has_long_key) {
-      const std::scoped_lock lock(mutex_);
-      slicer_.release_long_key();
-    }
+    if (lane.has_long_key) mutex_.run([&] { slicer_.release_long_key(); });
     return piece;
   }
 
@@ -91,9 +86,8 @@ class MergeJoin : public Source {
   QueryContext& context_;
   std::vector<Lane> lanes_;
 
-  std::mutex mutex_;
+  StepMutex mutex_;
   Slicer slicer_;
-  bool is_in_step_ = false;
   uint64_t next_sequence_ = 0;
 };
 

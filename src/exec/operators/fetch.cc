@@ -1,10 +1,10 @@
 #include "exec/operators/fetch.h"
 
 #include <algorithm>
-#include <mutex>
 #include <utility>
 
 #include "base/error.h"
+#include "base/step_mutex.h"
 #include "columns/row_sort.h"
 #include "exec/layout.h"
 #include "exec/scan/read_log.h"
@@ -93,7 +93,13 @@ class FetchSource : public Source {
   }
 
   Pulled pull(size_t /*lane*/, Waker& waker) override {
-    std::unique_lock lock(mutex_);
+    return mutex_.run([&](Lock& lock) { return step(waker, lock); });
+  }
+
+ private:
+  using Lock = StepMutex::Lock;
+
+  Pulled step(Waker& waker, Lock& lock) {
     if (!round_) return collect(waker);
     const std::shared_ptr<Round> round = round_;
     if (!round->jobs.empty()) {
@@ -104,8 +110,7 @@ class FetchSource : public Source {
       lock.unlock();
       run(job, round->groups[job.group]);
       lock.lock();
-      if (round->unfinished_jobs == 1) assemble(*round);
-      --round->unfinished_jobs;
+      if (--round->unfinished_jobs == 0) assemble(*round);
       return Worked{};
     }
     if (round->unfinished_jobs > 0) {
@@ -121,7 +126,6 @@ class FetchSource : public Source {
     return Piece{.batch = restore_order(*round, begin, size), .sequence = sequence};
   }
 
- private:
   Pulled collect(Waker& waker) {
     while (collected_rows_ < round_rows_) {
       auto taken = input_->take(waker);
@@ -134,16 +138,13 @@ class FetchSource : public Source {
     if (collected_.empty()) return Exhausted{};
     const Batch all = concatenate(collected_);
     const size_t size = std::min(all.rows, round_rows_);
-    std::vector<Batch> rest;
-    if (all.rows > size) rest.push_back(all.slice(size, all.rows - size));
-    auto round = std::make_shared<Round>(Round{.carried = all.slice(0, size)});
-    locate_rows(*round);
-    plan_jobs(*round);
-    if (round->jobs.empty()) assemble(*round);
-    // Only now, since after a failure other lanes can get here before the query has stopped.
-    collected_ = std::move(rest);
+    collected_.clear();
     collected_rows_ = all.rows - size;
-    round_ = std::move(round);
+    if (collected_rows_ > 0) collected_.push_back(all.slice(size, collected_rows_));
+    round_ = std::make_shared<Round>(Round{.carried = all.slice(0, size)});
+    locate_rows(*round_);
+    plan_jobs(*round_);
+    if (round_->jobs.empty()) assemble(*round_);
     return Worked{};
   }
 
@@ -286,7 +287,7 @@ class FetchSource : public Source {
   size_t round_rows_ = 0;
   size_t block_rows_ = 0;
 
-  std::mutex mutex_;
+  StepMutex mutex_;
   std::vector<Batch> collected_;
   size_t collected_rows_ = 0;
   std::shared_ptr<Round> round_;

@@ -24,20 +24,23 @@ Frontier::Frontier(Ordering ordering, std::vector<size_t> output, std::shared_pt
               context.lanes()) {}
 
 void Frontier::add(Opened opened) {
-  const Lock lock(mutex_);
-  insert(std::move(opened));
+  mutex_.run([&] { insert(std::move(opened)); });
 }
 
 void Frontier::start(RowWindow window) {
-  const Lock lock(mutex_);
-  left_ = window;
-  is_started_ = true;
-  waiting_.wake_all();
+  mutex_.run([&] {
+    left_ = window;
+    is_started_ = true;
+    waiting_.wake_all();
+  });
 }
 
 Pulled Frontier::pull(size_t lane, Waker& waker) {
   if (slices_.has_more(lane)) return slices_.next(lane);
-  Lock lock(mutex_);
+  return mutex_.run([&](Lock& lock) { return step(lane, waker, lock); });
+}
+
+Pulled Frontier::step(size_t lane, Waker& waker, Lock& lock) {
   if (!is_started_) {
     waiting_.add(waker);
     return Blocked{Wait::Input};

@@ -2,10 +2,10 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
+#include "base/step_mutex.h"
 #include "columns/cut_off.h"
 #include "exec/operators/merge_slices.h"
 #include "exec/operators/open_runs.h"
@@ -36,8 +36,9 @@ class Frontier : public Source {
   Pulled pull(size_t lane, Waker& waker) override;
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = StepMutex::Lock;
 
+  Pulled step(size_t lane, Waker& waker, Lock& lock);
   /// Null if everything is open.
   const Key* frontier() const;
   bool may_open() const;
@@ -57,7 +58,7 @@ class Frontier : public Source {
   QueryContext& context_;
   MergeSlices slices_;
 
-  std::mutex mutex_;
+  StepMutex mutex_;
   bool is_started_ = false;
   /// What is left of the window.
   RowWindow left_;

@@ -1,10 +1,10 @@
 #include "exec/operators/receive.h"
 
 #include <atomic>
-#include <mutex>
 #include <numeric>
 #include <utility>
 
+#include "base/step_mutex.h"
 #include "exec/operators/sorted_source.h"
 #include "exec/positions.h"
 
@@ -51,20 +51,21 @@ class InTurnReceiver : public Source {
   explicit InTurnReceiver(Streams streams) : streams_(std::move(streams)) {}
 
   Pulled pull(size_t /*lane*/, Waker& waker) override {
-    const std::scoped_lock lock(mutex_);
-    for (; turn_ < streams_.size(); ++turn_) {
-      auto taken = streams_[turn_]->take(waker);
-      if (const auto* blocked = std::get_if<Blocked>(&taken)) return *blocked;
-      if (auto* batch = std::get_if<Batch>(&taken)) {
-        return Piece{.batch = std::move(*batch), .sequence = next_sequence_++};
+    return mutex_.run([&]() -> Pulled {
+      for (; turn_ < streams_.size(); ++turn_) {
+        auto taken = streams_[turn_]->take(waker);
+        if (const auto* blocked = std::get_if<Blocked>(&taken)) return *blocked;
+        if (auto* batch = std::get_if<Batch>(&taken)) {
+          return Piece{.batch = std::move(*batch), .sequence = next_sequence_++};
+        }
       }
-    }
-    return Exhausted{};
+      return Exhausted{};
+    });
   }
 
  private:
   const Streams streams_;
-  std::mutex mutex_;
+  StepMutex mutex_;
   size_t turn_ = 0;
   uint64_t next_sequence_ = 0;
 };
@@ -76,20 +77,21 @@ class NumberedStream : public BatchStream {
       : rows_(std::move(rows)), next_(first) {}
 
   std::variant<Batch, Blocked, Exhausted> take(Waker& waker) override {
-    const std::scoped_lock lock(mutex_);
-    auto taken = rows_->take(waker);
-    if (auto* batch = std::get_if<Batch>(&taken)) {
-      const Buffer numbers = Buffer::of<uint64_t>(batch->rows);
-      std::iota(numbers.data<uint64_t>(), numbers.data<uint64_t>() + batch->rows, next_);
-      next_ += batch->rows;
-      batch->columns.push_back(Column::flat(TypeId::UInt64, batch->rows, numbers));
-    }
-    return taken;
+    return mutex_.run([&] {
+      auto taken = rows_->take(waker);
+      if (auto* batch = std::get_if<Batch>(&taken)) {
+        const Buffer numbers = Buffer::of<uint64_t>(batch->rows);
+        std::iota(numbers.data<uint64_t>(), numbers.data<uint64_t>() + batch->rows, next_);
+        next_ += batch->rows;
+        batch->columns.push_back(Column::flat(TypeId::UInt64, batch->rows, numbers));
+      }
+      return taken;
+    });
   }
 
  private:
   const std::shared_ptr<BatchStream> rows_;
-  std::mutex mutex_;
+  StepMutex mutex_;
   uint64_t next_;
 };
 

@@ -1,9 +1,9 @@
 #include "exec/operators/run_source.h"
 
 #include <algorithm>
-#include <mutex>
 #include <utility>
 
+#include "base/step_mutex.h"
 #include "exec/operators/run_cutter.h"
 #include "exec/operators/spilled_run.h"
 
@@ -23,7 +23,37 @@ class RunSource : public Source {
 
   Pulled pull(size_t lane, Waker& waker) override {
     if (!unsent_[lane].is_last) return emit_block(lane);
-    Lock lock(mutex_);
+    return mutex_.run([&](Lock& lock) { return step(lane, waker, lock); });
+  }
+
+ private:
+  using Lock = StepMutex::Lock;
+
+  /// The rows of the run that was open when this was made.
+  class OpenRun : public Source {
+   public:
+    explicit OpenRun(RunSource& owner) : owner_(owner) {}
+
+    Pulled pull(size_t /*lane*/, Waker& waker) override {
+      return owner_.mutex_.run([&](Lock& lock) -> Pulled {
+        auto taken = owner_.cutter_.take_of_open_run(waker);
+        if (const auto* blocked = std::get_if<Blocked>(&taken)) return *blocked;
+        auto* batch = std::get_if<Batch>(&taken);
+        if (batch == nullptr) return Exhausted{};
+        owner_.pass(batch->rows);
+        Piece piece{.batch = std::move(*batch), .sequence = next_sequence_++};
+        lock.unlock();
+        owner_.checked_runs(piece.batch);
+        return piece;
+      });
+    }
+
+   private:
+    RunSource& owner_;
+    uint64_t next_sequence_ = 0;
+  };
+
+  Pulled step(size_t lane, Waker& waker, Lock& lock) {
     if (!long_run_ && left_.limit == 0) return Exhausted{};
     if (!long_run_ && is_open_run_long()) {
       long_run_ = std::make_shared<NestedBlocking>(std::make_shared<OpenRun>(*this),
@@ -53,32 +83,6 @@ class RunSource : public Source {
                      .sequence = sequence};
     return emit_block(lane);
   }
-
- private:
-  using Lock = std::unique_lock<std::mutex>;
-
-  /// The rows of the run that was open when this was made.
-  class OpenRun : public Source {
-   public:
-    explicit OpenRun(RunSource& owner) : owner_(owner) {}
-
-    Pulled pull(size_t /*lane*/, Waker& waker) override {
-      Lock lock(owner_.mutex_);
-      auto taken = owner_.cutter_.take_of_open_run(waker);
-      if (const auto* blocked = std::get_if<Blocked>(&taken)) return *blocked;
-      auto* batch = std::get_if<Batch>(&taken);
-      if (batch == nullptr) return Exhausted{};
-      owner_.pass(batch->rows);
-      Piece piece{.batch = std::move(*batch), .sequence = next_sequence_++};
-      lock.unlock();
-      owner_.checked_runs(piece.batch);
-      return piece;
-    }
-
-   private:
-    RunSource& owner_;
-    uint64_t next_sequence_ = 0;
-  };
 
   Neighbours checked_runs(const Batch& rows) const {
     Neighbours runs(rows, ordering_);
@@ -139,7 +143,7 @@ class RunSource : public Source {
   /// For each lane, the rest of its output, if `is_last` is false.
   std::vector<Piece> unsent_;
 
-  std::mutex mutex_;
+  StepMutex mutex_;
   RunCutter cutter_;
   /// What is left of the window.
   RowWindow left_;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <deque>
-#include <mutex>
 #include <optional>
 #include <utility>
 
+#include "base/step_mutex.h"
 #include "columns/neighbours.h"
 #include "exec/operators/merge_slices.h"
 #include "exec/operators/open_runs.h"
@@ -32,7 +32,21 @@ class StreamMerge : public Source {
 
   Pulled pull(size_t lane, Waker& waker) override {
     if (slices_.has_more(lane)) return slices_.next(lane);
-    Lock lock(mutex_);
+    return mutex_.run([&](Lock& lock) { return step(lane, waker, lock); });
+  }
+
+ private:
+  using Lock = StepMutex::Lock;
+
+  struct Input {
+    std::shared_ptr<BatchStream> stream;
+    /// Of the last row that it gave. Empty before the first.
+    Key last_key;
+    /// A run is missing while a lane checks it.
+    std::deque<std::optional<SortedRun>> held;
+  };
+
+  Pulled step(size_t lane, Waker& waker, Lock& lock) {
     if (released_.rows() > 0) return emit_slice(lane, lock);
     Wait reason = Wait::Sibling;
     if (!live_.empty() && !(can_release() && round_rows_ >= wanted_rows_)) {
@@ -48,17 +62,6 @@ class StreamMerge : public Source {
     waiting_.add(waker);
     return Blocked{reason};
   }
-
- private:
-  using Lock = std::unique_lock<std::mutex>;
-
-  struct Input {
-    std::shared_ptr<BatchStream> stream;
-    /// Of the last row that it gave. Empty before the first.
-    Key last_key;
-    /// A run is missing while a lane checks it.
-    std::deque<std::optional<SortedRun>> held;
-  };
 
   /// The order of the heap `live_`.
   auto is_further_on() const {
@@ -147,7 +150,7 @@ class StreamMerge : public Source {
   QueryContext& context_;
   MergeSlices slices_;
 
-  std::mutex mutex_;
+  StepMutex mutex_;
   std::vector<Input> inputs_;
   /// The inputs that have not ended: a heap, with the one that is furthest behind first.
   std::vector<size_t> live_;

@@ -11,7 +11,10 @@ OffsetSearch::OffsetSearch(std::vector<ScanUnit> groups, const Ordering& orderin
 }
 
 Pulled OffsetSearch::step(size_t lane, Waker& waker) {
-  std::unique_lock lock(mutex_);
+  return mutex_.run([&](StepMutex::Lock& lock) { return step(lane, waker, lock); });
+}
+
+Pulled OffsetSearch::step(size_t lane, Waker& waker, StepMutex::Lock& lock) {
   if (has_finished_) return Exhausted{};
   const bool can_grow = advance() && !queue_.empty();
   // A group that is being divided may hold the next unit in order.

@@ -2,10 +2,10 @@
 
 #include <deque>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <vector>
 
+#include "base/step_mutex.h"
 #include "exec/pipeline.h"
 #include "exec/scan/unit_queue.h"
 
@@ -45,6 +45,7 @@ class OffsetSearch {
     std::optional<uint64_t> rows;
   };
 
+  Pulled step(size_t lane, Waker& waker, StepMutex::Lock& lock);
   /// Extends the run of units whose rows are within the offset. Returns false once it cannot grow.
   bool advance();
   /// Whether the next row group can be counted without looking at its pages.
@@ -55,7 +56,7 @@ class OffsetSearch {
   uint64_t offset_;
   Work work_;
 
-  std::mutex mutex_;
+  StepMutex mutex_;
   UnitQueue queue_;
   /// In the order of their bounds.
   std::deque<Counted> counted_;

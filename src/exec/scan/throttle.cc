@@ -35,10 +35,12 @@ Throttle::Throttle(std::shared_ptr<Source> scan, Options options, const QueryCon
 }
 
 Pulled Throttle::pull(size_t lane, Waker& waker) {
-  Lane& own = lanes_[lane];
-  if (has_stopped_) return own.held ? take_held(lane) : scan_->pull(lane, waker);
+  if (has_stopped_) return lanes_[lane].held ? take_held(lane) : scan_->pull(lane, waker);
+  return mutex_.run([&](Lock& lock) { return step(lane, waker, lock); });
+}
 
-  Lock lock(mutex_);
+Pulled Throttle::step(size_t lane, Waker& waker, Lock& lock) {
+  Lane& own = lanes_[lane];
   if (rounds_ == 0) begin_round(saturated_product(options_.wanted, first_round_factor));
   if (std::exchange(own.is_in_flight, false)) waiting_.wake_all();
   if (pauses(waker)) return Blocked{Wait::Consumer};

@@ -2,11 +2,11 @@
 
 #include <atomic>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "base/alarm.h"
+#include "base/step_mutex.h"
 #include "columns/gather.h"
 #include "exec/backlog.h"
 #include "exec/operators/projector.h"
@@ -43,7 +43,7 @@ class Throttle : public Source {
   Pulled pull(size_t lane, Waker& waker) override;
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
+  using Lock = StepMutex::Lock;
 
   struct Lane {
     /// What the round had no room for.
@@ -52,6 +52,7 @@ class Throttle : public Source {
     bool is_in_flight = false;
   };
 
+  Pulled step(size_t lane, Waker& waker, Lock& lock);
   void begin_round(uint64_t rows);
   /// Ends the round if it is full and need not be waited for. Returns whether the lane must pause.
   bool pauses(Waker& waker);
@@ -75,7 +76,7 @@ class Throttle : public Source {
   std::shared_ptr<Backlog> backlog_;
   std::atomic<bool> has_stopped_ = false;
 
-  std::mutex mutex_;
+  StepMutex mutex_;
   std::vector<Lane> lanes_;
   uint64_t rounds_ = 0;
   uint64_t round_rows_ = 0;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <deque>
-#include <mutex>
 #include <optional>
 #include <utility>
 
+#include "base/step_mutex.h"
 #include "exec/window/segment.h"
 
 namespace riffle {
@@ -23,7 +23,30 @@ class WindowSource : public Source {
         block_bytes_(std::max<size_t>(context.lane_bytes(32, size_t{4} << 20), 1)) {}
 
   Pulled pull(size_t /*lane*/, Waker& waker) override {
-    Lock lock(mutex_);
+    return mutex_.run([&](Lock& lock) { return step(waker, lock); });
+  }
+
+ private:
+  using Lock = StepMutex::Lock;
+
+  /// How many blocks may wait on either side of a segment.
+  static constexpr size_t queued_blocks = 2;
+  /// So many times it does not wait for a full block, since a LIMIT may need no more rows.
+  static constexpr size_t eager_advances = 64;
+
+  struct Job {
+    std::vector<Batch> input;
+    /// How many blocks it would fill, by its rows or by its bytes.
+    double input_blocks = 0;
+    bool has_all_input = false;
+    /// While it is busy, `segment` belongs to one lane.
+    bool is_busy = false;
+    std::unique_ptr<Segment> segment;
+    bool is_done = false;
+    std::deque<Batch> output;
+  };
+
+  Pulled step(Waker& waker, Lock& lock) {
     while (!jobs_.empty() && jobs_.front().is_done && jobs_.front().output.empty()) {
       jobs_.pop_front();
       waiting_.wake_all();
@@ -43,26 +66,6 @@ class WindowSource : public Source {
     waiting_.add(waker);
     return Blocked{reason};
   }
-
- private:
-  using Lock = std::unique_lock<std::mutex>;
-
-  /// How many blocks may wait on either side of a segment.
-  static constexpr size_t queued_blocks = 2;
-  /// So many times it does not wait for a full block, since a LIMIT may need no more rows.
-  static constexpr size_t eager_advances = 64;
-
-  struct Job {
-    std::vector<Batch> input;
-    /// How many blocks it would fill, by its rows or by its bytes.
-    double input_blocks = 0;
-    bool has_all_input = false;
-    /// While it is busy, `segment` belongs to one lane.
-    bool is_busy = false;
-    std::unique_ptr<Segment> segment;
-    bool is_done = false;
-    std::deque<Batch> output;
-  };
 
   Piece emit() {
     std::deque<Batch>& output = jobs_.front().output;
@@ -173,7 +176,7 @@ class WindowSource : public Source {
   const size_t block_rows_;
   const size_t block_bytes_;
 
-  std::mutex mutex_;
+  StepMutex mutex_;
   std::deque<Job> jobs_;
   Key last_partition_;
   bool is_input_done_ = false;

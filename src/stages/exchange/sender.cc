@@ -56,13 +56,14 @@ void Sender::accept(size_t lane, Piece piece) {
   size_t bytes = 0;
   for (const Addressed& part : divided) bytes += part.block.bytes;
   in_order_->put(lane, piece, bytes > 0 ? std::optional(std::move(divided)) : std::nullopt, bytes);
-  const std::scoped_lock lock(sending_);
-  while (true) {
-    auto taken = in_order_->take(nobody());
-    auto* next = std::get_if<Divided>(&taken);
-    if (next == nullptr) return;
-    send(std::move(*next));
-  }
+  sending_.run([&] {
+    while (true) {
+      auto taken = in_order_->take(nobody());
+      auto* next = std::get_if<Divided>(&taken);
+      if (next == nullptr) return;
+      send(std::move(*next));
+    }
+  });
 }
 
 Sender::Divided Sender::divide(size_t lane, const Batch& input) {

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/step_mutex.h"
 #include "exec/operators/projector.h"
 #include "exec/sequencer.h"
 #include "stages/exchange/store.h"
@@ -44,8 +45,9 @@ class Sender : public Sink, public Backlog {
 
   /// Only if the order is kept. Lanes divide at the same time, and this lines up their results.
   std::optional<Sequencer<Divided>> in_order_;
-  /// Held from taking an item of in_order_ until it is in the store.
-  std::mutex sending_;
+  /// Held from taking an item of in_order_ until it is in the store. None may pass one that is
+  /// lost.
+  StepMutex sending_;
 
   std::mutex sizes_mutex_;
   std::vector<PartitionSize>& sizes_;

@@ -32,19 +32,14 @@ DictionaryPage::DictionaryPage(const Leaf& leaf, const FileHandle& file, Extent 
 
 template <class Step>
 void DictionaryPage::exclusively(const Step& step) {
-  const std::scoped_lock lock(mutex_);
-  if (failure_) std::rethrow_exception(failure_);
   // Another scan may share the page, so a download must go on even if this one has had enough.
   const std::atomic<bool> never = false;
   const WantedWork shared(never);
-  try {
+  mutex_.run([&] {
     step();
     file_.close();
-  } catch (...) {
-    failure_ = std::current_exception();
-    throw;
-  }
-  held_bytes_ = page_.held_bytes() + cells_.held_bytes();
+    held_bytes_ = page_.held_bytes() + cells_.held_bytes();
+  });
 }
 
 uint32_t DictionaryPage::check(Rows codes) const {

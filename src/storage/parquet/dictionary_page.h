@@ -2,10 +2,9 @@
 
 #include <atomic>
 #include <cstdint>
-#include <exception>
 #include <memory>
-#include <mutex>
 
+#include "base/step_mutex.h"
 #include "columns/column.h"
 #include "storage/parquet/page.h"
 #include "storage/parquet/plain_decoder.h"
@@ -43,7 +42,7 @@ class DictionaryPage {
   size_t held_bytes() const { return held_bytes_; }
 
  private:
-  /// Runs `step` under the lock. A step that fails stops half-way, so all later ones fail too.
+  /// Runs `step` under the lock.
   template <class Step>
   void exclusively(const Step& step);
   void decode_until(uint32_t count);
@@ -60,8 +59,7 @@ class DictionaryPage {
   std::atomic<size_t> held_bytes_ = 0;
 
   /// Guards what follows, and the file, the page and the decoder.
-  std::mutex mutex_;
-  std::exception_ptr failure_;
+  StepMutex mutex_;
   Buffer cells_;
   uint32_t decoded_ = 0;
   std::shared_ptr<const Column> whole_;

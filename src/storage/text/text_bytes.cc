@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/step_mutex.h"
 #include "storage/nameless_file.h"
 #include "storage/text/text_stream.h"
 
@@ -72,16 +73,11 @@ class TextBytes::Spool {
   /// Copies one more extent, unless the text up to `end` is there. Returns whether it had to.
   bool grow_towards(uint64_t end, Counters& counters) {
     if (size_ >= end) return false;
-    const std::scoped_lock lock(stream_mutex_);
-    if (size_ >= end || !stream_) return false;
-    if (failure_) std::rethrow_exception(failure_);
-    try {
+    return stream_mutex_.run([&] {
+      if (size_ >= end || !stream_) return false;
       grow(counters);
-    } catch (...) {
-      failure_ = std::current_exception();
-      throw;
-    }
-    return true;
+      return true;
+    });
   }
 
   /// Of what has been copied.
@@ -125,10 +121,9 @@ class TextBytes::Spool {
     return *std::ranges::upper_bound(extents_, offset, {}, &Extent::end);
   }
 
-  std::mutex stream_mutex_;
+  StepMutex stream_mutex_;
   /// Null once it has ended.
   std::unique_ptr<TextStream> stream_;
-  std::exception_ptr failure_;
   std::shared_ptr<Scratch> scratch_;
   std::mutex extents_mutex_;
   std::vector<Extent> extents_;

@@ -1,5 +1,5 @@
 // Fails the Nth operation of a query, once and from then on. With RIFFLE_EVERY_FAULT in the
-// environment it tries every N; otherwise the steps grow.
+// environment it tries every N; otherwise the steps grow for queries that spill, which have many.
 
 #include <arrow/table.h>
 #include <gmock/gmock.h>
@@ -36,10 +36,18 @@ constexpr auto workloads = std::to_array<Workload>({
      "SELECT /*+ joinOptions(join_strategy='sorted') */ a.s, b.k FROM t a JOIN t b USING (n) "
      "ORDER BY n LIMIT 9"},
     {"window", "SELECT n, sum(n) OVER (PARTITION BY k % 3 ORDER BY n) FROM t ORDER BY n", true},
+    {"deep_page", "FROM t WHERE k < 90 ORDER BY n LIMIT 5 OFFSET 400"},
+    {"sorted_prefix", "FROM t ORDER BY n // 50, s, n LIMIT 200"},
+    {"merged_union", "FROM t WHERE k < 20 UNION ALL FROM t WHERE k > 90 ORDER BY n"},
+    {"top_of_join", "SELECT a.n, b.n m FROM t a JOIN t b USING (s) ORDER BY a.k, a.n, m LIMIT 3"},
+    {"top_of_groups", "SELECT DISTINCT ON (k % 2) k % 2 g, s FROM t ORDER BY g, n DESC"},
+    {"first_ranks", "FROM t QUALIFY rank() OVER (ORDER BY k) < 3 ORDER BY n"},
     {"text", "SELECT c.s, j.k FROM c JOIN j USING (n) ORDER BY c.k, n LIMIT 5"},
     {"copy", "COPY (FROM t ORDER BY k, n) TO 'out/copy.parquet' (OVERWRITE)", true},
     {"streamed_stages",
      "SET exchange_mode = 'streaming'; SELECT s, sum(n) FROM t GROUP BY s ORDER BY s", false, true},
+    {"sorted_stages", "SET exchange_mode = 'streaming'; SELECT k, n FROM t ORDER BY k, n", false,
+     true},
     {"stored_stages",
      "SET exchange_mode = 'materialized'; SET broadcast_threshold_bytes = 0;"
      "SELECT sum(a.k) FROM t a JOIN t b ON a.n = b.k",
@@ -63,21 +71,34 @@ struct Injection {
       const uint64_t number = ++seen;
       return first <= number && number <= last;
     };
+    stop_delayer = [] { std::this_thread::sleep_for(std::chrono::milliseconds(1)); };
   }
   Injection(const Injection&) = delete;
   Injection& operator=(const Injection&) = delete;
-  ~Injection() { fault_injector = nullptr; }
+  ~Injection() {
+    fault_injector = nullptr;
+    stop_delayer = nullptr;
+  }
 };
 
-std::shared_ptr<arrow::Table> answer(Session& session, std::string_view sql) {
-  std::shared_ptr<arrow::Table> table;
+/// Leaves in `batches` what the last statement has given, even if it fails.
+void read(Session& session, std::string_view sql, arrow::RecordBatchVector& batches) {
   for (const ast::Statement& statement : parse_sql(sql)) {
+    batches.clear();
     const std::shared_ptr<Query> query = session.run(statement, {}, {}).rows;
-    arrow::RecordBatchVector batches;
     while (auto batch = query->next()) batches.push_back(std::move(batch));
-    if (!batches.empty()) table = *arrow::Table::FromRecordBatches(batches);
   }
-  return table;
+}
+
+std::shared_ptr<arrow::Table> answer(Session& session, std::string_view sql) {
+  arrow::RecordBatchVector batches;
+  read(session, sql, batches);
+  return *arrow::Table::FromRecordBatches(batches);
+}
+
+bool starts_with(const arrow::Table& whole, const arrow::RecordBatchVector& batches) {
+  const auto part = *arrow::Table::FromRecordBatches(whole.schema(), batches);
+  return whole.Slice(0, part->num_rows())->Equals(*part);
 }
 
 ptrdiff_t entries_in(const fs::path& folder) {
@@ -117,6 +138,7 @@ class FaultSweep : public testing::TestWithParam<std::tuple<Workload, Operation>
     auto session = std::make_unique<Session>();
     session->set("threads", "2");
     session->set("timeout_ms", "60000");
+    session->set("sorted_selection_merge_block_size", "150");
     session->set("temp_directory", "spill");
     session->set("force_spill", workload.spills ? "true" : "false");
     session->set("stage_parallelism", workload.has_stages ? "2" : "1");
@@ -132,9 +154,12 @@ class FaultSweep : public testing::TestWithParam<std::tuple<Workload, Operation>
     std::unique_ptr<Session> session = connect(workload);
     {
       const Injection injection(operation, first, last);
+      arrow::RecordBatchVector batches;
       try {
-        EXPECT_TRUE(answer(*session, workload.sql)->Equals(*expected_));
+        read(*session, workload.sql, batches);
+        EXPECT_TRUE((*arrow::Table::FromRecordBatches(batches))->Equals(*expected_));
       } catch (const Error& error) {
+        EXPECT_TRUE(starts_with(*expected_, batches));
         EXPECT_GE(Injection::seen, first) << error.what();
         EXPECT_NE(error.kind(), ErrorKind::Internal) << error.what();
         EXPECT_THAT(error.what(), testing::Not(testing::HasSubstr("timeout_ms")));
@@ -159,9 +184,8 @@ class FaultSweep : public testing::TestWithParam<std::tuple<Workload, Operation>
 
 TEST_P(FaultSweep, GivesTheAnswerOrATypedErrorAndLeavesNothing) {
   uint64_t n = 1;
-  // Its fetch has several steps that one lane must not take up half done from another.
-  const bool is_delicate = std::string_view(std::get<0>(GetParam()).name) == "merge_join";
-  const bool tries_all = is_delicate || std::getenv("RIFFLE_EVERY_FAULT") != nullptr;
+  const bool tries_all =
+      !std::get<0>(GetParam()).spills || std::getenv("RIFFLE_EVERY_FAULT") != nullptr;
   for (; !HasFailure(); n += tries_all ? 1 : 1 + (n / 8)) {
     SCOPED_TRACE(text("operation {}", n));
     const bool has_failed_once = fails_cleanly(n, n);
