@@ -8,7 +8,8 @@ find_library(ICONV_LIBRARY iconv)
 if(ICONV_LIBRARY)
   target_link_libraries(riffle_storage PRIVATE ${ICONV_LIBRARY})
 endif()
-set_source_files_properties(parquet/leaf.cc parquet/run_decoder.cc text/encoding.cc
+set_source_files_properties(parquet/leaf.cc parquet/run_decoder.cc parquet/zstd/entropy.cc
+  text/encoding.cc
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # GCC would gather the offsets into a vector, which takes longer than storing each.
 # It ignores this option in a file that has a precompiled header.

@@ -1,5 +1,7 @@
-// Decodes prefixes of a Zstandard frame, which must be the library's bytes if that accepts it.
+// Decodes Zstandard frames in steps. Where the library accepts them too, the bytes must be the
+// same.
 
+#include <parquet/exception.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -7,32 +9,48 @@
 
 #include "fuzz/harness.h"
 #include "given_bytes.h"
-#include "storage/parquet/malformed.h"
-#include "storage/parquet/zstd_prefix.h"
+#include "storage/parquet/zstd/frames.h"
 
 namespace riffle {
+namespace {
 
-void fuzz(std::string_view input) {
-  static std::vector<uint8_t> expected(size_t{1} << 18);
-  const size_t size = ZSTD_decompress(expected.data(), expected.size(), input.data(), input.size());
-  const bool is_valid = ZSTD_isError(size) == 0;
-  const size_t longest = std::min<size_t>(is_valid ? size : expected.size(), 16 << 10);
-
-  const GivenBytes file(input);
+/// The page's bytes are garbage if this returns false.
+bool decodes(std::string_view frames, const Buffer& page) {
+  const GivenBytes file(frames);
   Counters counters;
   FileHandle handle(file, counters);
-  StoredBytes frame(handle, {.size = static_cast<uint32_t>(input.size())});
-  for (const size_t wanted : {longest / 7, longest}) {
-    std::vector<uint8_t> prefix(wanted);
-    try {
-      if (!decode_zstd_prefix(frame, prefix) || !is_valid) continue;
-    } catch (...) {
-      // A refusal is no finding, since the library lets a stream of literals run past its end.
-      rethrow_naming(file);
-    }
-    if (!std::equal(prefix.begin(), prefix.end(), expected.begin())) {
-      throw internal_error("a prefix differs from the library's");
-    }
+  StoredBytes stored(handle, {.size = static_cast<uint32_t>(frames.size())});
+  const std::unique_ptr<Decompressor> decompressor = zstd::make_decompressor();
+  try {
+    for (const size_t parts : {50, 7, 1})
+      decompressor->decompress(stored, page, page.size() / parts);
+    return true;
+  } catch (const parquet::ParquetException&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void fuzz(std::string_view input) {
+  static std::vector<uint8_t> expected(size_t{1} << 19);
+  const size_t size = ZSTD_decompress(expected.data(), expected.size(), input.data(), input.size());
+  if (ZSTD_isError(size) != 0) {
+    decodes(input, Buffer::allocate(10 * input.size()));
+    return;
+  }
+  // A refusal is no finding, since the library lets a stream of literals run past its end.
+  const Buffer page = Buffer::allocate(size);
+  if (decodes(input, page) && !std::equal(page.data(), page.data() + size, expected.begin())) {
+    throw internal_error("a page differs from the library's");
+  }
+
+  // So what the library writes is tried too, and that must never be refused.
+  if (size == 0) return;
+  std::string again(ZSTD_compressBound(size), 0);
+  again.resize(ZSTD_compress(again.data(), again.size(), expected.data(), size, input.back() % 6));
+  if (!decodes(again, page) || !std::equal(page.data(), page.data() + size, expected.begin())) {
+    throw internal_error("a frame of the library's does not decode to its content");
   }
 }
 

@@ -1,120 +1,23 @@
 #include "storage/parquet/decompressor.h"
 
-#define ZSTD_STATIC_LINKING_ONLY  // For ZSTD_d_stableOutBuffer.
 #define ZLIB_CONST
 #include <arrow/util/compression.h>
 #include <lz4.h>
 #include <parquet/exception.h>
 #include <parquet/types.h>
 #include <zlib.h>
-#include <zstd.h>
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <new>
-#include <optional>
 
 #include "storage/parquet/malformed.h"
 #include "storage/parquet/snappy.h"
-#include "storage/parquet/zstd_prefix.h"
+#include "storage/parquet/zstd/frames.h"
 
 namespace riffle {
 namespace {
 
 constexpr const char* bad_data = "a page does not decompress";
-
-/// Lends out zstd contexts, since a new one costs more than a small page does. A page keeps its
-/// context until it is done, and may move between threads meanwhile.
-class ZstdContexts {
- public:
-  struct Return {
-    void operator()(ZSTD_DCtx* context) const noexcept {
-      for (std::atomic<ZSTD_DCtx*>& slot : idle) {
-        ZSTD_DCtx* empty = nullptr;
-        if (slot == nullptr && slot.compare_exchange_strong(empty, context)) return;
-      }
-      ZSTD_freeDCtx(context);
-    }
-  };
-  using Loan = std::unique_ptr<ZSTD_DCtx, Return>;
-
-  static Loan borrow() {
-    for (std::atomic<ZSTD_DCtx*>& slot : idle) {
-      if (ZSTD_DCtx* context = slot == nullptr ? nullptr : slot.exchange(nullptr)) {
-        ZSTD_DCtx_reset(context, ZSTD_reset_session_only);
-        return Loan(context);
-      }
-    }
-    ZSTD_DCtx* context = ZSTD_createDCtx();
-    if (context == nullptr) throw std::bad_alloc();
-    ZSTD_DCtx_setParameter(context, ZSTD_d_stableOutBuffer, 1);
-    ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, ZSTD_WINDOWLOG_MAX);
-    return Loan(context);
-  }
-
- private:
-  /// Has no destructor, so a result that outlives main() can still return its contexts.
-  static inline std::array<std::atomic<ZSTD_DCtx*>, 64> idle{};
-};
-
-/// Decodes a block at a time, straight into the page, which serves as its window.
-class ZstdDecompressor final : public Decompressor {
- public:
-  size_t decompress(StoredBytes& in, const Buffer& out, size_t wanted) override {
-    while (produced_ < wanted) {
-      expect(consumed_ < in.size(), bad_data);
-      // It decodes all that it is given, so it gets only what it asked for: one more block.
-      const size_t end = wanted == out.size() ? in.size() : std::min(consumed_ + asked_, in.size());
-      ZSTD_inBuffer source{.src = in.at_least(end).data(), .size = end, .pos = consumed_};
-      ZSTD_outBuffer target{.dst = out.data(), .size = out.size(), .pos = produced_};
-      const size_t asked = ZSTD_decompressStream(context_.get(), &target, &source);
-      expect(ZSTD_isError(asked) == 0, bad_data);
-      asked_ = std::max<size_t>(asked, 1);
-      consumed_ = source.pos;
-      produced_ = target.pos;
-    }
-    return produced_;
-  }
-
-  size_t held_bytes() const override { return ZSTD_sizeof_DCtx(context_.get()); }
-
- private:
-  ZstdContexts::Loan context_ = ZstdContexts::borrow();
-  size_t consumed_ = 0;
-  size_t produced_ = 0;
-  size_t asked_ = 1;
-};
-
-/// For a page of which only the first rows may be wanted. Leaves the rest to the library.
-class ZstdPrefixDecompressor final : public Decompressor {
- public:
-  /// An eighth of a block at most, since the library takes less time for each byte.
-  static size_t longest(size_t page_bytes) { return std::min<size_t>(page_bytes / 8, 16 << 10); }
-
-  size_t decompress(StoredBytes& in, const Buffer& out, size_t wanted) override {
-    // Neither decoder can go on from a prefix, and its bytes must not be written again.
-    if (produced_ > 0 && !library_ && !copy_) copy_ = Buffer::allocate(out.size());
-    const Buffer& target = copy_ ? copy_ : out;
-    size_t end = std::max(wanted, 2 * produced_);
-    if (library_ || end > longest(out.size()) ||
-        !decode_zstd_prefix(in, target.span().first(end))) {
-      end = (library_ ? *library_ : library_.emplace()).decompress(in, target, wanted);
-    }
-    if (copy_) std::memcpy(out.data() + produced_, copy_.data() + produced_, end - produced_);
-    produced_ = end;
-    return produced_;
-  }
-
-  size_t held_bytes() const override {
-    return copy_.held_bytes() + (library_ ? library_->held_bytes() : 0);
-  }
-
- private:
-  std::optional<ZstdDecompressor> library_;
-  Buffer copy_;
-  size_t produced_ = 0;
-};
 
 class GzipDecompressor final : public Decompressor {
  public:
@@ -198,7 +101,7 @@ class WholePageDecompressor final : public Decompressor {
 }  // namespace
 
 std::unique_ptr<Decompressor> make_decompressor(Codec codec, size_t compressed_bytes,
-                                                size_t uncompressed_bytes, size_t probable_bytes) {
+                                                size_t uncompressed_bytes) {
   const auto expect_ratio_within = [&](size_t best_ratio) {
     expect(uncompressed_bytes <= compressed_bytes * best_ratio, "a page has an impossible size");
   };
@@ -208,10 +111,7 @@ std::unique_ptr<Decompressor> make_decompressor(Codec codec, size_t compressed_b
       return make_snappy_decompressor();
     case Codec::ZSTD:
       expect_ratio_within(32768);
-      if (probable_bytes <= ZstdPrefixDecompressor::longest(uncompressed_bytes) / 2) {
-        return std::make_unique<ZstdPrefixDecompressor>();
-      }
-      return std::make_unique<ZstdDecompressor>();
+      return zstd::make_decompressor();
     case Codec::GZIP:
       expect_ratio_within(1032);
       return std::make_unique<GzipDecompressor>();

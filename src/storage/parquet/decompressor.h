@@ -26,9 +26,8 @@ class Decompressor {
   virtual size_t held_bytes() const { return 0; }
 };
 
-/// Throws if the codec is unsupported, or could never make so much of so little. `probable_bytes`
-/// is a guess at how much of the page will be wanted.
+/// Throws if the codec is unsupported, or could never make so much of so little.
 std::unique_ptr<Decompressor> make_decompressor(Codec codec, size_t compressed_bytes,
-                                                size_t uncompressed_bytes, size_t probable_bytes);
+                                                size_t uncompressed_bytes);
 
 }  // namespace riffle

@@ -55,7 +55,7 @@ Page::Page(FileHandle& file, Extent extent, Codec codec, double share)
   const size_t size = header_.uncompressed_bytes - level_bytes;
   // Old versions of Arrow compressed pages that they flagged as uncompressed.
   if (codec != Codec::UNCOMPRESSED && (header_.is_compressed || size != stored.size())) {
-    decompressor_ = make_decompressor(codec, stored.size(), size, share_of(size, share));
+    decompressor_ = make_decompressor(codec, stored.size(), size);
     body_ = allocate_end_aligned(size);
   } else {
     expect(size == stored.size(), "an uncompressed page has two sizes");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "storage/parquet/copy_back.h"
 #include "storage/parquet/malformed.h"
 
 namespace riffle {
@@ -80,20 +81,6 @@ Word by_kind(size_t kind, Word for_literal, Word for_copy) {
 #else
   return kind == 0 ? for_literal : for_copy;
 #endif
-}
-
-/// Reads all the bytes before it writes any.
-void move_16_bytes(uint8_t* to, const uint8_t* from) {
-  const auto bytes = load<std::array<uint8_t, 16>>(from);
-  std::memcpy(to, bytes.data(), bytes.size());
-}
-
-/// A copy that may overlap its own output, and so repeat it. Writes up to 15 bytes too many.
-void copy_back(uint8_t* to, size_t offset, size_t size) {
-  const uint8_t* from = to - offset;
-  const uint8_t* const end = to + size;
-  for (; to < end && to - from < 16; to += to - from) move_16_bytes(to, from);
-  for (; to < end; to += 16, from += 16) move_16_bytes(to, from);
 }
 
 class SnappyDecompressor final : public Decompressor {
