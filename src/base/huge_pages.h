@@ -20,12 +20,12 @@ class HugePages {
   std::shared_ptr<uint8_t> cut(size_t bytes);
 
  private:
-  /// Unmaps `bytes` from where it points.
-  struct Unmap {
+  /// Gives up `bytes` from where it points.
+  struct Release {
     size_t bytes;
     void operator()(uint8_t* begin) const noexcept;
   };
-  using Mapping = std::unique_ptr<uint8_t, Unmap>;
+  using Mapping = std::unique_ptr<uint8_t, Release>;
 
   void map(size_t bytes);
   std::shared_ptr<uint8_t> next_page();
@@ -34,7 +34,7 @@ class HugePages {
   /// The page that the last piece ends on, and how much of it is free.
   std::shared_ptr<uint8_t> page_;
   size_t free_ = 0;
-  /// The untouched pages that follow it.
+  /// The unused pages that follow it.
   Mapping ahead_{nullptr, {0}};
 };
 

@@ -6,13 +6,21 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <thread>
 #include <vector>
+
+#include "base/idle_pages.h"
 
 namespace riffle {
 namespace {
 
 bool is_mapped(uint8_t* byte) {
   return ::msync(byte - (reinterpret_cast<uintptr_t>(byte) % HugePages::page_bytes), 1, 0) == 0;
+}
+
+bool is_in_use(uint8_t* byte) {
+  drop_idle_pages();
+  return is_mapped(byte);
 }
 
 TEST(HugePages, LeavesALittleDataToTheAllocator) {
@@ -43,12 +51,27 @@ TEST(HugePages, APageGoesBackWithItsLastPiece) {
   uint8_t* const first = large.get();
   uint8_t* const shared = small.get();
   pages = {};
-  EXPECT_FALSE(is_mapped(shared + HugePages::page_bytes));
+  EXPECT_FALSE(is_in_use(shared + HugePages::page_bytes));
   large.reset();
-  EXPECT_FALSE(is_mapped(first));
-  EXPECT_TRUE(is_mapped(shared));
+  EXPECT_FALSE(is_in_use(first));
+  EXPECT_TRUE(is_in_use(shared));
   small.reset();
-  EXPECT_FALSE(is_mapped(shared));
+  EXPECT_FALSE(is_in_use(shared));
+}
+
+TEST(HugePages, FreedPagesServeTheNextUser) {
+  drop_idle_pages();
+  uint8_t* const first = HugePages().cut(HugePages::least_total).get();
+  EXPECT_TRUE(is_mapped(first));
+  EXPECT_EQ(HugePages().cut(HugePages::least_total).get(), first);
+}
+
+TEST(HugePages, FreedPagesThatNobodyNeedsAreUnmapped) {
+  uint8_t* const freed = HugePages().cut(HugePages::least_total).get();
+  for (int tries = 0; tries < 600 && is_mapped(freed); ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  EXPECT_FALSE(is_mapped(freed));
 }
 
 }  // namespace
