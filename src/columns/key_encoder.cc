@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "columns/word_sort.h"
+#include "columns/word_packing.h"
 
 namespace riffle {
 namespace {
@@ -53,8 +53,10 @@ size_t common_prefix(const char* a, const char* b, size_t limit) {
 class WordWriter {
  public:
   WordWriter(const uint32_t* rows, size_t count, int bits, uint64_t* digits, uint64_t* words)
-      : rows_(rows), count_(count), free_bits_(bits), digits_(digits), words_(words) {
-    std::fill_n(words_, count_, 0);
+      : rows_(rows), count_(count), free_bits_(bits), digits_(digits), words_(words) {}
+
+  void finish() {
+    if (is_blank_) std::fill_n(words_, count_, 0);
   }
 
   /// Advances `depth` past what it wrote in full, and returns whether that was all of the key.
@@ -73,6 +75,9 @@ class WordWriter {
       if constexpr (std::is_same_v<T, StringRef>) {
         return write_strings(cells, valid, direction.descending, depth);
       } else {
+        if constexpr (is_packable<T>) {
+          if (rows_ == nullptr && valid == nullptr) return append(cells, direction.descending);
+        }
         for (; depth <= (sizeof(T) + 7) / 8; ++depth) {
           const auto digit = [cells, index = depth - 1](size_t row) {
             return digit_of(cells[row], index);
@@ -150,23 +155,17 @@ class WordWriter {
         digits[i] = digit_at(valid == nullptr || valid[row] != 0 ? row : stand_in);
       }
     }
-    const auto [low, high] = extremes(digits, count);
-    return append(low, high, descending);
+    return append(digits_, descending);
   }
 
-  bool append(uint64_t low, uint64_t high, bool descending) {
-    const int needed = std::bit_width(high - low);
-    if (needed == 0) return true;
-    const int kept = std::min(needed, free_bits_);
-    const uint64_t flip = descending ? ~uint64_t{0} : 0;
-    const uint64_t origin = descending ? ~high : low;
-    const uint64_t* __restrict digits = digits_;
-    uint64_t* __restrict words = words_;
-    for (size_t i = 0, count = count_; i < count; ++i) {
-      words[i] = words[i] << kept | ((digits[i] ^ flip) - origin) >> (needed - kept);
-    }
-    free_bits_ -= kept;
-    return kept == needed;
+  template <class T>
+  bool append(const T* digits, bool descending) {
+    if (free_bits_ == 0) return false;
+    const int needed = pack_numbers(digits, count_, descending, free_bits_, is_blank_, words_);
+    is_blank_ &= needed == 0;
+    const bool fits = needed <= free_bits_;
+    free_bits_ = fits ? free_bits_ - needed : 0;
+    return fits;
   }
 
   const uint32_t* rows_;
@@ -174,6 +173,8 @@ class WordWriter {
   int free_bits_;
   uint64_t* digits_;
   uint64_t* words_;
+  /// Nothing has been written to the words yet.
+  bool is_blank_ = true;
   /// The first of the rows that is not NULL in the current key.
   size_t first_ = 0;
 };
@@ -188,6 +189,7 @@ KeyPosition KeyEncoder::encode(const uint32_t* rows, size_t count, KeyPosition f
     if (!writer.write_key(keys_->columns[key.column], key.direction, from.depth)) break;
     from = {.key = from.key + 1};
   }
+  writer.finish();
   return from;
 }
 

@@ -9,6 +9,7 @@
 #include "columns/key_encoder.h"
 #include "columns/loser_tree.h"
 #include "columns/neighbours.h"
+#include "columns/word_packing.h"
 #include "columns/word_sort.h"
 
 namespace riffle {
@@ -85,15 +86,14 @@ class RowSorter {
     KeyPosition from;
   };
 
-  /// Adds each stretch of `sorted` whose words are equal. `word_at` counts from its beginning.
-  template <class WordAt>
-  void add_ties(const Group& sorted, const WordAt& word_at) {
+  /// Adds each stretch of `sorted` whose words are equal but for their places.
+  void add_ties(const Group& sorted, const uint64_t* words, int place_bits) {
     if (sorted.from.key == ordering_.size()) return;
     const size_t count = sorted.end - sorted.begin;
-    for (size_t begin = 0, end = 1; begin < count && sorted.begin + begin < keep_; begin = end++) {
-      const uint64_t word = word_at(begin);
-      while (end < count && word_at(end) == word) ++end;
-      if (end - begin == 1) continue;
+    for (size_t end = 0;;) {
+      const size_t begin = find_tie(words, end, count, place_bits);
+      if (begin == count || sorted.begin + begin >= keep_) return;
+      for (end = begin + 2; end < count && (words[end] ^ words[begin]) >> place_bits == 0;) ++end;
       add_group({.begin = sorted.begin + begin, .end = sorted.begin + end, .from = sorted.from});
     }
   }
@@ -119,11 +119,12 @@ class RowSorter {
     const uint64_t place_mask = (uint64_t{1} << place_bits) - 1;
     const KeyPosition rest = encoder_.encode(unsorted, count, group.from, 63 - place_bits, words);
     if (!ends.empty() && merge_words(words, ends, rows)) {
-      return add_ties({.begin = 0, .end = count, .from = rest},
-                      [=](size_t index) { return words[rows[index]]; });
+      if (rest.key == ordering_.size()) return;
+      gather_cells(words, sizeof *words, rows, count, scratch_.data());
+      return add_ties({.begin = 0, .end = count, .from = rest}, scratch_.data<uint64_t>(), 0);
     }
 
-    for (size_t i = 0; i < count; ++i) words[i] = words[i] << place_bits | i;
+    pack_places(words, count, place_bits);
     if (const size_t wanted = keep_ - group.begin; wanted < count / 4) {
       hwy::VQSelect(words, count, wanted - 1, hwy::SortAscending());
       const auto ties = [last = words[wanted - 1] | place_mask](uint64_t w) { return w <= last; };
@@ -131,14 +132,13 @@ class RowSorter {
     }
     sort_words(words, scratch_.data<uint64_t>(), count);
     if (unsorted == nullptr) {
-      for (size_t i = 0; i < count; ++i) rows[i] = static_cast<uint32_t>(words[i] & place_mask);
+      unpack_places(words, count, place_bits, rows);
     } else {
       auto* sorted = scratch_.data<uint32_t>();
       for (size_t i = 0; i < count; ++i) sorted[i] = unsorted[words[i] & place_mask];
       std::copy_n(sorted, count, rows);
     }
-    add_ties({.begin = group.begin, .end = group.begin + count, .from = rest},
-             [=](size_t index) { return words[index] >> place_bits; });
+    add_ties({.begin = group.begin, .end = group.begin + count, .from = rest}, words, place_bits);
   }
 
   Batch keys_;

@@ -17,17 +17,21 @@ HWY_BEFORE_NAMESPACE();
 namespace riffle::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-std::pair<uint64_t, uint64_t> find_extremes(const uint64_t* words, size_t count) {
+uint64_t varying_bits(const uint64_t* words, size_t count) {
+  uint64_t varying = 0;
+  for (size_t i = 0; i < count; ++i) varying |= words[i] ^ words[0];
+  return varying;
+}
+
+/// The first index from `from` on whose word is less than the one before, or at least `count`.
+size_t find_descent(const uint64_t* words, size_t from, size_t count) {
   const hn::ScalableTag<uint64_t> tag;
-  const auto first = hn::Set(tag, words[0]);
-  const size_t whole = count - count % hn::Lanes(tag);
-  auto low = hn::LoadNOr(first, tag, words + whole, count - whole);
-  auto high = low;
-  for (size_t i = 0; i < whole; i += hn::Lanes(tag)) {
-    low = hn::Min(low, hn::LoadU(tag, words + i));
-    high = hn::Max(high, hn::LoadU(tag, words + i));
+  for (; from + hn::Lanes(tag) <= count; from += hn::Lanes(tag)) {
+    const auto falls = hn::Lt(hn::LoadU(tag, words + from), hn::LoadU(tag, words + from - 1));
+    if (!hn::AllFalse(tag, falls)) return from + hn::FindKnownFirstTrue(tag, falls);
   }
-  return {hn::ReduceMin(tag, low), hn::ReduceMax(tag, high)};
+  while (from < count && words[from - 1] <= words[from]) ++from;
+  return from;
 }
 
 }  // namespace riffle::HWY_NAMESPACE
@@ -37,7 +41,8 @@ HWY_AFTER_NAMESPACE();
 namespace riffle {
 namespace {
 
-HWY_EXPORT(find_extremes);
+HWY_EXPORT(varying_bits);
+HWY_EXPORT(find_descent);
 
 /// The counters of two digits of this size fit the first-level cache.
 constexpr int digit_bits = 11;
@@ -50,7 +55,19 @@ using Counts = std::array<uint32_t, digit_mask + 1>;
 void distribute(const uint64_t* __restrict from, uint64_t* __restrict to, size_t count, int shift,
                 Counts& counts) {
   std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), uint32_t{0});
-  for (size_t i = 0; i < count; ++i) to[counts[from[i] >> shift & digit_mask]++] = from[i];
+  const auto next_place = [&](uint64_t word) { return counts[word >> shift & digit_mask]++; };
+  // Where digits repeat, the processor learns to hold a counter's load until it knows the addresses
+  // of all earlier stores. So the stores whose addresses come from counters are made in groups.
+  constexpr size_t group = 8;
+  size_t i = 0;
+  for (; i + group <= count; i += group) {
+    std::array<uint32_t, group> places{};
+#pragma GCC unroll 8
+    for (size_t k = 0; k < group; ++k) places[k] = next_place(from[i + k]);
+#pragma GCC unroll 8
+    for (size_t k = 0; k < group; ++k) to[places[k]] = from[i + k];
+  }
+  for (; i < count; ++i) to[next_place(from[i])] = from[i];
 }
 
 /// Sorts by the two digits above `shift` alone.
@@ -84,22 +101,18 @@ void sort_words(uint64_t* words, uint64_t* scratch, size_t count) {
   if (std::is_sorted(words, words + count)) return;
   if (count < fewest_for_radix) return hwy::VQSort(words, count, hwy::SortAscending());
 
-  uint64_t varying = 0;
-  for (size_t i = 0; i < count; ++i) varying |= words[i] ^ words[0];
+  const uint64_t varying = HWY_DYNAMIC_DISPATCH(varying_bits)(words, count);
   const int shift = std::max(0, static_cast<int>(std::bit_width(varying)) - 2 * digit_bits);
   radix_sort(words, scratch, count, shift);
-  for (size_t end = 1; end < count; ++end) {
-    if (words[end - 1] <= words[end]) continue;
+  for (size_t end = 0;;) {
+    end = HWY_DYNAMIC_DISPATCH(find_descent)(words, end + 1, count);
+    if (end >= count) return;
     const uint64_t top = words[end] >> shift;
     size_t begin = end - 1;
     while (begin > 0 && words[begin - 1] >> shift == top) --begin;
     while (end < count && words[end] >> shift == top) ++end;
     sort_words(words + begin, scratch, end - begin);
   }
-}
-
-std::pair<uint64_t, uint64_t> extremes(const uint64_t* words, size_t count) {
-  return HWY_DYNAMIC_DISPATCH(find_extremes)(words, count);
 }
 
 }  // namespace riffle

@@ -1,5 +1,5 @@
 // Fails the Nth operation of a query, once and from then on. With RIFFLE_EVERY_FAULT in the
-// environment it tries every N; otherwise the steps grow for queries that spill, which have many.
+// environment it tries every N; otherwise the steps grow for queries that spill or have stages.
 
 #include <arrow/table.h>
 #include <gmock/gmock.h>
@@ -184,8 +184,9 @@ class FaultSweep : public testing::TestWithParam<std::tuple<Workload, Operation>
 
 TEST_P(FaultSweep, GivesTheAnswerOrATypedErrorAndLeavesNothing) {
   uint64_t n = 1;
+  const Workload& workload = std::get<0>(GetParam());
   const bool tries_all =
-      !std::get<0>(GetParam()).spills || std::getenv("RIFFLE_EVERY_FAULT") != nullptr;
+      !(workload.spills || workload.has_stages) || std::getenv("RIFFLE_EVERY_FAULT") != nullptr;
   for (; !HasFailure(); n += tries_all ? 1 : 1 + (n / 8)) {
     SCOPED_TRACE(text("operation {}", n));
     const bool has_failed_once = fails_cleanly(n, n);
