@@ -182,3 +182,21 @@ def test_thousands_of_keys_and_aggregates_keep_their_places():
         f"SELECT {keys}, {sums} FROM t GROUP BY {keys} ORDER BY {sums}, {keys}"
     )
     assert rows == [(*range(1, count + 1), *range(1, 1 - count, -1))]
+
+
+def test_one_of_thousands_of_filters_still_guards_a_later_one():
+    db = riffle.connect()
+    db.register("t", pa.table({"n": range(3000), "s": [str(n) if n else "x" for n in range(3000)]}))
+    filters = " AND ".join(f"n + {n} <> {2 * n}" for n in range(1, 2000))
+    query = f"SELECT count(*) FROM t WHERE {filters} AND s <> 'x' AND s::INT < 2500"
+    assert db.sql(query).fetchall() == [(500,)]
+
+
+def test_thousands_of_fields_keep_their_places_in_a_pipeline():
+    db, numbers = riffle.connect(), range(3000)
+    db.register("t", pa.table({f"a{n}": [n] for n in numbers}))
+    rows = db.ppl(
+        f"source=t | eval {', '.join(f'b{n} = t.A{n} + 1' for n in numbers)}"
+        f" | rename {', '.join(f'b{n} as c{n}' for n in numbers)} | fields - a* | rename c* as d*"
+    ).to_arrow()
+    assert list(rows.to_pydict().items()) == [(f"d{n}", [n + 1]) for n in numbers]

@@ -121,11 +121,16 @@ void RowScanner::apply_tests(Reading& reading) {
       tests.push_back(first_cut_test() + i);
     }
   }
-  while (!tests.empty() && reading.batch.rows() > 0) {
+  // A test changes the ranks of those that read its columns. Of many, only the next few are ranked
+  // again.
+  constexpr size_t most_ranked = 16;
+  const auto by_rank = [&](size_t test) { return rank(reading, test); };
+  if (tests.size() > most_ranked) std::ranges::stable_sort(tests, {}, by_rank);
+  for (std::span rest(tests); !rest.empty() && reading.batch.rows() > 0; rest = rest.subspan(1)) {
     const auto best =
-        std::ranges::min_element(tests, {}, [&](size_t test) { return rank(reading, test); });
-    const size_t test = *best;
-    tests.erase(best);
+        std::ranges::min_element(rest.first(std::min(rest.size(), most_ranked)), {}, by_rank);
+    std::rotate(rest.begin(), best, best + 1);
+    const size_t test = rest.front();
     const size_t rows_before = reading.batch.rows();
     if (test == key_test()) {
       apply_key_tests(reading);

@@ -72,8 +72,13 @@ std::vector<ExprPtr*> exprs_of(AggregateCall& call) {
 }
 
 Block::Block(Plan input, SourceSpan span, Binding& binding)
-    : binding_(binding), span_(span), plan_(std::move(input)) {
-  for (const PlanColumn& column : plan_->output) inputs_.insert(column.id);
+    : binding_(binding), span_(span), input_(std::move(input)), plan_(input_) {}
+
+bool Block::is_input(ColumnId id) const {
+  if (input_ids_.empty()) {
+    for (const PlanColumn& column : input_->output) input_ids_.insert(column.id);
+  }
+  return input_ids_.contains(id);
 }
 
 void Block::define_windows(std::span<const ast::NamedWindow> named) {
@@ -332,7 +337,7 @@ ExprPtr Block::over_groups(const ExprPtr& expr) const {
   return rewrite(expr, [&](const ExprPtr& part) -> ExprPtr {
     if (const std::optional<size_t> key = key_positions_.find(*part))
       return (*keys_)[*key].reference();
-    if (part->kind != ExprKind::Column || !inputs_.contains(part->column)) return nullptr;
+    if (part->kind != ExprKind::Column || !is_input(part->column)) return nullptr;
     const auto mention = binding_.mentions.find(part->column);
     throw error_at(mention != binding_.mentions.end() ? mention->second : span_,
                    "\"{}\" has no single value in a group; add it to GROUP BY, or use an aggregate "

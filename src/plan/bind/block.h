@@ -63,7 +63,7 @@ class Block {
   ExprPtr add_subquery(Subquery subquery, SourceSpan span);
 
   /// Whether the column is one of the input, or stands in for something here.
-  bool owns(ColumnId id) const { return inputs_.contains(id) || stand_ins_.contains(id); }
+  bool owns(ColumnId id) const { return is_input(id) || stand_ins_.contains(id); }
   bool has_aggregates() const { return !aggregates_.empty() || !groupings_.empty(); }
   bool has_subqueries() const { return !subqueries_.empty(); }
   Phase phase_of(const Expr& expr) const { return latest_of(columns_of(expr)).phase; }
@@ -102,6 +102,7 @@ class Block {
   /// Makes the condition under which a part of an expression is evaluated. Empty means always.
   using Guard = std::function<ExprPtr()>;
 
+  bool is_input(ColumnId id) const;
   PlanColumn stand_in(std::string name, Type type, Timing timing);
   Timing latest_of(std::span<const ColumnId> columns) const;
   void resolve_call(AggregateCall& call);
@@ -114,8 +115,10 @@ class Block {
 
   Binding& binding_;
   SourceSpan span_;
+  Plan input_;
+  /// Of its columns. Made when first needed, since a pipeline has a block for each of its steps.
+  mutable std::unordered_set<ColumnId> input_ids_;
   Plan plan_;
-  std::unordered_set<ColumnId> inputs_;
   std::map<ColumnId, Timing> stand_ins_;
   std::map<std::string, WindowParts> named_windows_;
 

@@ -1,6 +1,7 @@
 #include "plan/bind/piped_fields.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "base/names.h"
@@ -10,10 +11,6 @@ namespace riffle::binding {
 namespace {
 
 using Captures = std::vector<std::string_view>;
-
-bool has(std::span<const PipedField> fields, const std::string& name) {
-  return std::ranges::find(fields, name, &PipedField::name) != fields.end();
-}
 
 bool has_wildcard(const ast::Name& pattern) { return pattern.text.find('*') != std::string::npos; }
 
@@ -66,6 +63,11 @@ std::string without_spaces(std::string name) {
   return name;
 }
 
+/// Is the same for a field's name and for every text that distance() allows for it.
+std::string lookup_key(const std::string& name) {
+  return fold_case(without_spaces(name.substr(name.rfind('.') + 1)));
+}
+
 /// How well a text names a field. The lowest is the best.
 std::optional<int> distance(const std::string& written, const PipedField& field) {
   if (field.name == written) return 0;
@@ -84,6 +86,29 @@ std::optional<int> distance(const std::string& written, const PipedField& field)
 
 }  // namespace
 
+void PipedFields::add(PipedField field) {
+  positions_[lookup_key(field.name)].push_back(fields_.size());
+  fields_.push_back(std::move(field));
+}
+
+void PipedFields::replace_all(std::vector<PipedField> fields) {
+  fields_.clear();
+  positions_.clear();
+  for (PipedField& field : fields) add(std::move(field));
+}
+
+std::span<const size_t> PipedFields::candidates(const std::string& name) const {
+  const auto found = positions_.find(lookup_key(name));
+  return found == positions_.end() ? std::span<const size_t>() : found->second;
+}
+
+std::optional<size_t> PipedFields::exact_position(const std::string& name) const {
+  for (const size_t i : candidates(name)) {
+    if (fields_[i].name == name) return i;
+  }
+  return std::nullopt;
+}
+
 PipedField PipedFields::make(std::string name, ExprPtr expr) const {
   return {.name = name, .own_name = std::move(name), .tables = tables_, .expr = std::move(expr)};
 }
@@ -97,7 +122,7 @@ std::optional<size_t> PipedFields::position_of(const ast::Name& name) const {
   std::optional<int> least;
   std::vector<std::string> choices;
   std::optional<size_t> position;
-  for (size_t i = 0; i < fields_.size(); ++i) {
+  for (const size_t i : candidates(name.text)) {
     const std::optional<int> here = distance(name.text, fields_[i]);
     if (!here || (least && here > least)) continue;
     if (here != least) choices.clear();
@@ -169,75 +194,87 @@ std::vector<PipedField> PipedFields::matching(const ast::Name& pattern) const {
 
 void PipedFields::keep(std::span<const ast::Name> patterns) {
   std::vector<PipedField> kept;
+  std::unordered_set<std::string> names;
   for (const ast::Name& pattern : patterns) {
     for (PipedField& field : matching(pattern)) {
-      if (!has(kept, field.name)) kept.push_back(std::move(field));
+      if (names.insert(field.name).second) kept.push_back(std::move(field));
     }
   }
   if (kept.empty()) throw no_field(patterns[0]);
-  fields_ = std::move(kept);
+  replace_all(std::move(kept));
 }
 
 void PipedFields::remove(std::span<const ast::Name> patterns) {
-  std::vector<PipedField> removed;
+  std::unordered_set<std::string> removed;
   for (const ast::Name& pattern : patterns) {
     for (PipedField& field : matching(pattern)) {
-      if (!has(fields_, field.name)) {
+      if (!exact_position(field.name)) {
         throw error_at(pattern.span, "\"{}\" is a part of a struct; list the parts to keep instead",
                        field.name);
       }
-      removed.push_back(std::move(field));
+      removed.insert(std::move(field.name));
     }
   }
-  std::erase_if(fields_, [&](const PipedField& field) { return has(removed, field.name); });
+  std::erase_if(fields_, [&](const PipedField& field) { return removed.contains(field.name); });
+  replace_all(std::move(fields_));
   if (fields_.empty())
     throw error_at(patterns.back().span, "this leaves no field; keep at least one");
 }
 
 void PipedFields::rename(const ast::Name& from, const ast::Name& to) {
-  // Each old name, with the field that it becomes.
-  std::vector<std::pair<std::string, PipedField>> changes;
-  if (!has_wildcard(from)) {
-    const PipedField field = get(from);
-    changes.emplace_back(field.name, make(to.text, field.expr));
+  if (has_wildcard(from)) return rename_matching(from, to);
+  const PipedField old = get(from);
+  const std::optional<size_t> position = exact_position(old.name);
+  const auto takes_name = [&](size_t i) {
+    return i != position && same_name(fields_[i].name, to.text);
+  };
+  const bool displaces = std::ranges::any_of(candidates(to.text), takes_name);
+  // A part of a struct has no place of its own to keep.
+  if (!position) add(make(to.text, old.expr));
+  const size_t place = position.value_or(fields_.size() - 1);
+  if (position) {
+    fields_[place] = make(to.text, old.expr);
+    std::erase(positions_[lookup_key(old.name)], place);
+    std::vector<size_t>& alike = positions_[lookup_key(to.text)];
+    alike.insert(std::ranges::lower_bound(alike, place), place);
   }
-  for (const PipedField& field : fields_) {
-    const std::optional<Captures> captures =
-        has_wildcard(from) ? match(from.text, field.name) : std::nullopt;
+  if (!displaces) return;
+  std::vector<PipedField> result;
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    if (i == place || !takes_name(i)) result.push_back(std::move(fields_[i]));
+  }
+  replace_all(std::move(result));
+}
+
+void PipedFields::rename_matching(const ast::Name& from, const ast::Name& to) {
+  std::vector<bool> is_renamed;
+  std::unordered_set<std::string> taken;
+  for (PipedField& field : fields_) {
+    const std::optional<Captures> captures = match(from.text, field.name);
+    is_renamed.push_back(captures.has_value());
     if (!captures) continue;
     std::string name;
     auto next = captures->begin();
     for (const char& letter : to.text)
       name += letter == '*' ? *next++ : std::string_view(&letter, 1);
     if (name.empty()) throw error_at(to.span, "this leaves \"{}\" without a name", field.name);
-    changes.emplace_back(field.name, make(std::move(name), field.expr));
+    taken.insert(fold_case(name));
+    field = make(std::move(name), field.expr);
   }
   std::vector<PipedField> result;
-  for (PipedField& field : fields_) {
-    const auto change =
-        std::ranges::find_if(changes, [&](const auto& one) { return one.first == field.name; });
-    const auto takes_name = [&](const auto& one) { return same_name(one.second.name, field.name); };
-    if (change != changes.end()) {
-      result.push_back(change->second);
-    } else if (std::ranges::none_of(changes, takes_name)) {
-      result.push_back(std::move(field));
-    }
+  for (size_t i = 0; i < fields_.size(); ++i) {
+    if (is_renamed[i] || !taken.contains(fold_case(fields_[i].name)))
+      result.push_back(std::move(fields_[i]));
   }
-  // A part of a struct has no place of its own to keep.
-  if (changes.size() == 1 && !has(result, changes[0].second.name)) {
-    result.push_back(changes[0].second);
-  }
-  fields_ = std::move(result);
+  replace_all(std::move(result));
 }
 
 void PipedFields::assign(const ast::Name& name, ExprPtr expr) {
-  const auto is_named = [&](const PipedField& field) {
-    return distance(name.text, field).value_or(3) < 3;
-  };
-  if (std::ranges::any_of(fields_, is_named)) {
+  const auto is_named = [&](size_t i) { return distance(name.text, fields_[i]).value_or(3) < 3; };
+  if (std::ranges::any_of(candidates(name.text), is_named)) {
     fields_[position_of(name).value()].expr = std::move(expr);
   } else {
-    fields_.push_back(make(name.text, std::move(expr)));
+    add(make(name.text, std::move(expr)));
   }
 }
 
@@ -249,15 +286,16 @@ void PipedFields::append(const PipedFields& right, SourceSpan span) {
   };
   const size_t left_count = fields_.size();
   for (PipedField added : right.fields_) {
-    for (PipedField& field : std::span(fields_).first(left_count)) {
-      if (!same_name(field.own_name, added.own_name)) continue;
+    for (const size_t i : candidates(added.name)) {
+      PipedField& field = fields_[i];
+      if (i >= left_count || !same_name(field.own_name, added.own_name)) continue;
       qualified(field);
       qualified(added);
       if (same_name(field.name, added.name)) {
         throw error_at(span, "both sides have \"{}\"; name them with left= and right=", field.name);
       }
     }
-    fields_.push_back(std::move(added));
+    add(std::move(added));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "expr/expr.h"
@@ -23,8 +24,11 @@ struct PipedField {
 /// The fields that one step of a pipeline hands to the next.
 class PipedFields {
  public:
-  std::vector<PipedField>& all() { return fields_; }
-  const std::vector<PipedField>& all() const { return fields_; }
+  /// Only their expressions may be changed through this.
+  std::span<PipedField> all() { return fields_; }
+  std::span<const PipedField> all() const { return fields_; }
+  void add(PipedField field);
+  void replace_all(std::vector<PipedField> fields);
 
   /// A field that is not among them yet.
   PipedField make(std::string name, ExprPtr expr) const;
@@ -49,8 +53,14 @@ class PipedFields {
 
  private:
   std::vector<PipedField> matching(const ast::Name& pattern) const;
+  void rename_matching(const ast::Name& from, const ast::Name& to);
+  /// The positions of all the fields that `name` could mean, and perhaps of others, ascending.
+  std::span<const size_t> candidates(const std::string& name) const;
+  std::optional<size_t> exact_position(const std::string& name) const;
 
   std::vector<PipedField> fields_;
+  /// By what all the ways to write a field's name have in common.
+  std::unordered_map<std::string, std::vector<size_t>> positions_;
   std::vector<std::string> tables_;
 };
 

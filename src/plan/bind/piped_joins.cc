@@ -30,7 +30,7 @@ ExprPtr PipedRows::merge_fields(const ast::step::Join& step, const PipedFields& 
     if (is_shared && step.keys.empty()) keys.push_back(name);
     if (only_filters(kind)) continue;
     if (!is_shared) {
-      fields_.all().push_back(field);
+      fields_.add(field);
     } else if (step.overwrites) {
       fields_.all()[left.position_of(name).value()].expr = field.expr;
     }

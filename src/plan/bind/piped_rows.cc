@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <unordered_set>
 #include <utility>
 
 #include "base/names.h"
@@ -63,7 +64,7 @@ PipedRows::PipedRows(const ast::Pipeline& pipeline, const Scope* outer, Binding&
   plan_ = source.plan;
   if (!source.scope.table_name().empty()) fields_.qualify(source.scope.table_name());
   for (const auto& [name, expr] : source.scope.columns()) {
-    fields_.all().push_back(fields_.make(name, expr));
+    fields_.add(fields_.make(name, expr));
   }
   for (const ast::Step& step : pipeline.steps) {
     binding.context.listing.check_stop();
@@ -204,11 +205,12 @@ void PipedRows::apply(const ast::step::Summarize& step) {
   sort();
   Stage stage(*this, fields_, plan_);
   std::vector<PipedField> results;
+  std::unordered_set<std::string> names;
   const auto add = [&](const ast::SelectItem& item, Phase last) {
     ExprPtr value = stage.value(*item.expr, last);
     const ast::Name& name = item.alias ? *item.alias : item.expr->as<ast::ColumnRef>()->parts[0];
     PipedField field = item.alias ? fields_.make(name.text, std::move(value)) : fields_.get(name);
-    if (std::ranges::count(results, field.name, &PipedField::name) > 0) {
+    if (!names.insert(field.name).second) {
       throw error_at(name.span, "two results are named \"{}\"; rename one with as", field.name);
     }
     results.push_back(std::move(field));
@@ -226,7 +228,7 @@ void PipedRows::apply(const ast::step::Summarize& step) {
     results[i].expr = stage.block.resolve(results[i].expr);
     if (i >= step.aggregates.size()) order_.push_back({results[i].expr, {.nulls_first = true}});
   }
-  fields_.all() = std::move(results);
+  fields_.replace_all(std::move(results));
   plan_ = stage.block.plan();
   is_sorted_ = false;
 }
