@@ -22,6 +22,7 @@ LAST_FROM_SFO = (
     "SELECT date, destination FROM flights WHERE origin = 'SFO' "
     "ORDER BY date DESC, delay DESC LIMIT 3"
 )
+COMPILER = shutil.which(f"{os.uname().machine}-conda-linux-gnu-g++") or "c++"
 IS_SANITIZED = "RIFFLE_SANITIZED" in os.environ
 # Only a hang takes this long.
 PATIENCE_SECONDS = 60
@@ -69,8 +70,7 @@ def run_on_small_disk(most_bytes, *command):
 def shared_library(source, folder):
     """Compiles C++ for LD_PRELOAD, and returns the library's path."""
     path = folder / "library.so"
-    compiler = shutil.which(f"{os.uname().machine}-conda-linux-gnu-g++") or "c++"
-    command = [compiler, "-shared", "-fPIC", "-xc++", "-", "-ldl", "-o", path]
+    command = [COMPILER, "-shared", "-fPIC", "-xc++", "-", "-ldl", "-o", path]
     subprocess.run(command, input=source, text=True, check=True)
     return str(path)
 

@@ -10,13 +10,14 @@ import io
 import os
 import re
 import shutil
+import sys
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import pytest
 
 import riffle
-from support import BUILD, FLIGHTS, RIFFLE, ROOT, run, write
+from support import BUILD, COMPILER, FLIGHTS, RIFFLE, ROOT, run, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 OTHER_PAGES = [ROOT / "examples" / "README.md", ROOT / "tests" / "sql" / "README.md"]
@@ -139,6 +140,35 @@ def test_the_examples_run(page, files, tmp_path, monkeypatch):
         printed = printed_by(example)
         if example.output is not None:
             assert shows(example.output, printed), f"{example.place} prints:\n{printed}"
+
+
+def cpp_blocks_in(name):
+    fences = FENCE.findall((ROOT / "docs" / name).read_text())
+    blocks = [code for label, code in fences if label == "cpp"]
+    assert blocks
+    return blocks
+
+
+def test_the_examples_of_the_cpp_api_compile(tmp_path):
+    includes, functions = [], []
+    for number, code in enumerate(cpp_blocks_in("cpp.md")):
+        includes += re.findall(r"^#include.*", code, re.MULTILINE)
+        body = re.sub(r"^#include.*", "", code, flags=re.MULTILINE)
+        functions.append(f"void example_{number}(const std::string& token) {{ {body} }}")
+    folders = [f"-I{ROOT / 'include'}", f"-I{sys.prefix}/include"]
+    source = "\n".join(includes + functions)
+    (tmp_path / "examples.cc").write_text(source)
+    done = run(
+        COMPILER, "-std=c++20", "-fsyntax-only", *folders, tmp_path / "examples.cc", text=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_code_that_the_guide_to_extending_quotes_is_in_the_source():
+    source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.cc"))
+    for code in cpp_blocks_in("extending.md"):
+        for part in re.split(r"\n\n|.*// \.\.\.\n|\}\);\n$", code):
+            assert part in source
 
 
 def anchors_of(page):

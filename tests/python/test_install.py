@@ -8,10 +8,10 @@ import tomllib
 import pytest
 
 import riffle
-from support import BUILD, FLIGHTS, IS_SANITIZED, LAST_FROM_SFO, ROOT, run
+from support import BUILD, COMPILER, FLIGHTS, IS_SANITIZED, LAST_FROM_SFO, ROOT, run
 from worker_processes import TOKEN, Worker
 
-COMPILER = f"-DCMAKE_CXX_COMPILER={os.uname().machine}-conda-linux-gnu-g++"
+WITH_COMPILER = f"-DCMAKE_CXX_COMPILER={COMPILER}"
 QUERY = [LAST_FROM_SFO, "-t", f"flights={FLIGHTS}", "--format", "csv"]
 
 
@@ -62,7 +62,7 @@ def test_the_command_finds_its_plugin(native):
 @pytest.mark.skipif(IS_SANITIZED, reason="the example would need the sanitizer too")
 def test_the_example_builds_with_find_package(native, tmp_path):
     prefixes = f"-DCMAKE_PREFIX_PATH={native};{sys.prefix}"
-    output_of("cmake", "-S", ROOT / "examples", "-B", tmp_path, "-GNinja", prefixes, COMPILER)
+    output_of("cmake", "-S", ROOT / "examples", "-B", tmp_path, "-GNinja", prefixes, WITH_COMPILER)
     output_of("cmake", "--build", tmp_path)
     program = tmp_path / "latest_flights"
     assert destinations(output_of(program, FLIGHTS, "SFO")) == ["ORD", "IAD", "ATL"]
@@ -89,7 +89,9 @@ def test_a_library_that_cannot_be_loaded_is_named_with_its_package(site, code):
 def test_a_build_names_every_library_that_it_lacks(tmp_path):
     hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ["hwy", "simdjson"]]
     prefix = f"-DCMAKE_PREFIX_PATH={sys.prefix}"
-    done = run("cmake", "-S", ROOT, "-B", tmp_path, "-GNinja", prefix, COMPILER, *hidden, text=True)
+    done = run(
+        "cmake", "-S", ROOT, "-B", tmp_path, "-GNinja", prefix, WITH_COMPILER, *hidden, text=True
+    )
     assert done.returncode == 1
     assert "conda install -c conda-forge libhwy simdjson\n" in done.stderr
 
