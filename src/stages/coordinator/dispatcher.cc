@@ -163,7 +163,7 @@ void Dispatcher::start_group(StageId group) {
   const std::vector<StageId> members = members_of(group);
   if (tasks_.contains(group)) {
     // Its readers have made something of the first run, which another need not fit.
-    if (tasks_[group].was_read && !is_repeatable(*stage(group).sender)) forget_readers(group);
+    if (tasks_[group].was_read && !has_repeatable_rows(*stage(group).sender)) forget_readers(group);
     if (members.size() > 1) forget_group(group);
   }
   uint32_t group_tasks = 0;

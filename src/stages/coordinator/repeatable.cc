@@ -32,14 +32,15 @@ bool all_inputs(const PlanNode& node, bool (*test)(const PlanNode&)) {
 
 }  // namespace
 
-bool is_repeatable(const PlanNode& node) {
-  return !has_volatile_expr(node) && !depends_on_arrival(node) && all_inputs(node, is_repeatable);
+bool has_repeatable_rows(const PlanNode& node) {
+  return !has_volatile_expr(node) && !depends_on_arrival(node) &&
+         all_inputs(node, has_repeatable_rows);
 }
 
 bool has_repeatable_cut_offs(const PlanNode& node) {
   const auto* sort = node.as<Sort>();
   const bool publishes = (sort != nullptr && sort->cut_off) || node.as<Contenders>() != nullptr;
-  return all_inputs(node, publishes ? is_repeatable : has_repeatable_cut_offs);
+  return all_inputs(node, publishes ? has_repeatable_rows : has_repeatable_cut_offs);
 }
 
 bool has_fixed_order(const PlanNode& node) {

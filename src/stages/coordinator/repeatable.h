@@ -7,7 +7,7 @@
 namespace riffle {
 
 /// Whether every run gives the same rows, in any order.
-bool is_repeatable(const PlanNode& node);
+bool has_repeatable_rows(const PlanNode& node);
 
 /// Whether the cut-offs that one run of a plan publishes hold for another.
 bool has_repeatable_cut_offs(const PlanNode& node);

@@ -1,7 +1,5 @@
 #include "storage/parquet/zstd/block.h"
 
-#include <immintrin.h>
-
 #include <algorithm>
 
 #include "storage/parquet/copy_back.h"
@@ -113,8 +111,9 @@ size_t read_sequence_count(Bytes& block) {
 
 /// Takes a state's bits off the low end of `word`, and returns the state that they lead to.
 [[gnu::target("bmi,bmi2")]] inline size_t follow(const FseTable::State& state, uint64_t& word) {
-  // Both instructions heed only the low bits of their count, which are the state bits.
-  const size_t next = state.next + _bzhi_u32(static_cast<uint32_t>(word), state.fields.word);
+  // BZHI clears all but so many low bits. It and the shift heed only the low end of their count.
+  const size_t next =
+      state.next + __builtin_ia32_bzhi_si(static_cast<uint32_t>(word), state.fields.word);
   word >>= state.fields.word & 63;
   return next;
 }
@@ -138,7 +137,7 @@ inline void note_offset(size_t written, size_t literals, size_t& latest, size_t&
 
 /// The first `count` bytes of `head`, and the others of `tail`.
 [[gnu::target("bmi,bmi2")]] inline uint64_t blend(uint64_t head, size_t count, uint64_t tail) {
-  return tail ^ _bzhi_u64(head ^ tail, 8 * count);
+  return tail ^ __builtin_ia32_bzhi_di(head ^ tail, 8 * count);
 }
 
 /// For each period below 16, the places in it of 16 bytes, and how many of those are whole periods.
@@ -166,7 +165,9 @@ constexpr auto periods = [] {
     while (to < end) to = std::copy_n(from, std::min(to - from, end - to), to);
   } else if (offset < periods.size()) {
     const auto& [places, stride] = periods[offset];
-    const __m128i pattern = _mm_shuffle_epi8(load<__m128i>(from), load<__m128i>(places.data()));
+    using Vector = char __attribute__((vector_size(16)));
+    const Vector pattern =
+        __builtin_ia32_pshufb128(load<Vector>(from), load<Vector>(places.data()));
     for (; to < end; to += stride) std::memcpy(to, &pattern, sizeof pattern);
   } else {
     copy_back(to, offset, size);
@@ -243,8 +244,8 @@ template <bool ByWords>
     at.offset_state = follow(offset, word);
     at.match_state = follow(match, word);
     at.literal_state = follow(literal, word);
-    note_offset(_bzhi_u64(word, offset_bits) | size_t{1} << offset_bits, literals, at.latest,
-                at.second, at.third);
+    note_offset(__builtin_ia32_bzhi_di(word, offset_bits) | size_t{1} << offset_bits, literals,
+                at.latest, at.second, at.third);
 
     const bool is_within = at.latest <= static_cast<size_t>(at.out - frame_begin_);
     if (ByWords && usually(size <= 8) && usually(at.latest >= 8) && usually(is_within)) {
@@ -272,7 +273,8 @@ uint8_t* BlockDecoder::decode(const uint8_t* wanted) {
   // A block that fills its room must also end there.
   const uint8_t* const stop = wanted < limit_ ? wanted : limit_ + 1;
   literals_.require(used_literals() + static_cast<size_t>(stop - at_.out) + usual_literals);
-  if (at_.sequences > 1) goes_by_words_ ? run<true>(1, stop) : run<false>(1, stop);
+  const auto run_most = goes_by_words_ ? &BlockDecoder::run<true> : &BlockDecoder::run<false>;
+  if (at_.sequences > 1) (this->*run_most)(1, stop);
   if (at_.sequences == 1 && at_.out < stop) run_last(stop);
   expect_valid(at_.out <= limit_ && used_literals() <= literals_.size());
   if (at_.sequences > 0 || at_.out >= stop) return at_.out;
@@ -302,7 +304,7 @@ void BlockDecoder::run_last(const uint8_t* stop) {
   if (offset == 8 && literals < 8 && out - frame_begin_ >= 8) {
     // One number, over and over.
     const uint64_t value = blend(load<uint64_t>(literal), literals, load<uint64_t>(out - 8));
-    const __m128i two = _mm_set1_epi64x(static_cast<int64_t>(value));
+    const uint64_t two __attribute__((vector_size(16))) = {value, value};
     for (const uint8_t* const end = out + size; out < end; out += 4 * sizeof two) {
 #pragma GCC unroll 4
       for (size_t i = 0; i < 4; ++i) std::memcpy(out + (i * sizeof two), &two, sizeof two);

@@ -38,7 +38,7 @@ template <bool ByPairs>
     }
     if (rounds <= 0) return;
     // Copies, so that writing a byte cannot change them, as far as the compiler knows.
-    uint8_t *a_out = a.out, *b_out = b.out, *c_out = c.out, *d_out = d.out;
+    auto [a_out, b_out, c_out, d_out] = std::tuple(a.out, b.out, c.out, d.out);
     for (; rounds > 0; --rounds) {
       uint64_t a_word = marked_word(a.bits);
       uint64_t b_word = marked_word(b.bits);
