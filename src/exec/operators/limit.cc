@@ -1,8 +1,9 @@
 #include "exec/operators/limit.h"
 
 #include <algorithm>
-#include <mutex>
 #include <utility>
+
+#include "base/step_mutex.h"
 
 namespace riffle {
 namespace {
@@ -13,7 +14,11 @@ class LimitSource : public Source {
       : input_(std::move(input)), left_(window), output_(std::move(output)) {}
 
   Pulled pull(size_t /*lane*/, Waker& waker) override {
-    const std::scoped_lock lock(mutex_);
+    return mutex_.run([&] { return step(waker); });
+  }
+
+ private:
+  Pulled step(Waker& waker) {
     if (left_.limit == 0) return Exhausted{};
     auto taken = input_->take(waker);
     if (const auto* blocked = std::get_if<Blocked>(&taken)) return *blocked;
@@ -28,9 +33,8 @@ class LimitSource : public Source {
                  .sequence = next_sequence_++};
   }
 
- private:
   std::shared_ptr<Handoff> input_;
-  std::mutex mutex_;
+  StepMutex mutex_;
   RowWindow left_;
   std::vector<size_t> output_;
   uint64_t next_sequence_ = 0;

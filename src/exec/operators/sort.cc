@@ -3,7 +3,6 @@
 #include <limits>
 #include <utility>
 
-#include "base/idle_pages.h"
 #include "exec/operators/spilled_run.h"
 
 namespace riffle {
@@ -37,7 +36,6 @@ void Sorter::add(size_t lane, Batch rows) {
     if (own.runs.rows() > 0)
       output_->add({.units = {spill(std::exchange(own.runs, {}), context_)}});
     own.pages = {};
-    drop_idle_pages();
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/idle_pages.h"
 #include "base/turns.h"
 #include "columns/merge.h"
 
@@ -56,6 +57,8 @@ Unit spill(OpenRuns runs, QueryContext& context) {
           {.first_key = block.key(0), .location = context.spill.write(block.rows())});
     }
   }
+  // The budget does not count them, and it is short.
+  drop_idle_pages();
   return unit_from(spilled, 0, context.spill);
 }
 

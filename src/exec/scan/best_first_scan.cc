@@ -56,8 +56,8 @@ class BestFirstScan : public Source {
     lock.unlock();
     std::vector<ScanUnit> units = divide(next.unit);
     lock.lock();
-    --dividing_;
     queue_.push(std::move(units), cache_.keep_while_held(group));
+    --dividing_;
     siblings_.wake_all();
     return Worked{};
   }

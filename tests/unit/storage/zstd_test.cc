@@ -142,6 +142,17 @@ TEST(Zstd, RefusesAFrameOfAnotherSizeThanItsPage) {
   }
 }
 
+TEST(Zstd, RefusesAFrameThatHasABlockTooMany) {
+  const std::string frame = zstd_of(zstd_contents(1000)[0], {.flush_bytes = 500});
+  EXPECT_ANY_THROW(ZstdPage(frame, 500).read(500));
+}
+
+TEST(Zstd, RefusesAFrameThatMisstatesItsSize) {
+  std::string frame = zstd_of(zstd_contents(1000)[0]);
+  ++frame[5];
+  EXPECT_ANY_THROW(ZstdPage(frame, 1000).read(1000));
+}
+
 TEST(Zstd, RefusesAFrameThatDoesNotMatchItsChecksum) {
   std::string frame = zstd_of(zstd_contents(1000)[0], {.has_checksum = true});
   ++frame.back();

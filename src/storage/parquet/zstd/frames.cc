@@ -7,6 +7,7 @@
 #include <array>
 #include <atomic>
 #include <new>
+#include <optional>
 
 #include "storage/parquet/zstd/block.h"
 
@@ -85,7 +86,8 @@ class LibraryDecoder {
 class FrameDecompressor final : public Decompressor {
  public:
   size_t decompress(StoredBytes& in, const Buffer& out, size_t wanted) override {
-    while (at_.produced < wanted) {
+    // A page that is full must also be at the end of a frame.
+    while (at_.produced < wanted || (wanted == out.size() && is_in_frame())) {
       if (library_) {
         library_->step(in, out, wanted, at_);
       } else if (blocks_ && !blocks_->is_done()) {
@@ -95,6 +97,7 @@ class FrameDecompressor final : public Decompressor {
       } else {
         start_frame(in, out);
       }
+      if (frame_end_ && !is_in_frame()) expect_valid(std::exchange(frame_end_, {}) == at_.produced);
     }
     return at_.produced;
   }
@@ -104,6 +107,8 @@ class FrameDecompressor final : public Decompressor {
   }
 
  private:
+  bool is_in_frame() const { return has_more_blocks_ || (blocks_ && !blocks_->is_done()); }
+
   Bytes take(StoredBytes& in, size_t count) {
     Bytes rest = in.at_least(at_.consumed + count).subspan(at_.consumed);
     at_.consumed += count;
@@ -121,9 +126,14 @@ class FrameDecompressor final : public Decompressor {
       library_->start();
       return;
     }
-    // The window's size and the content's, of which one is always there. The page bounds both.
-    const size_t window_bytes = (flags & 0x20) == 0 ? 1 : 0;
-    take(in, flags >> 6 == 0 ? 1 : window_bytes + (size_t{1} << (flags >> 6)));
+    // The window's size is of no use, since the page is the window. Without it, there is the
+    // content's.
+    const bool has_window = (flags & 0x20) == 0;
+    if (has_window) take(in, 1);
+    if (const size_t width = size_t{1} << (flags >> 6); width > 1 || !has_window) {
+      Bytes size = take(in, width);
+      frame_end_ = at_.produced + take_number(size, width) + (width == 2 ? 256 : 0);
+    }
     if (!blocks_) blocks_ = Lender<BlockDecoder>::borrow();
     blocks_->start_frame(out.data() + at_.produced);
     has_more_blocks_ = true;
@@ -149,6 +159,8 @@ class FrameDecompressor final : public Decompressor {
 
   Progress at_;
   bool has_more_blocks_ = false;
+  /// Where the header of the frame says that it ends, if it does.
+  std::optional<size_t> frame_end_;
   Lender<BlockDecoder>::Loan blocks_;
   /// Once there is one, it has the rest of the page.
   Lender<LibraryDecoder>::Loan library_;
