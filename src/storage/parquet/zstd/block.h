@@ -1,6 +1,7 @@
 #pragma once
 
 #include "storage/parquet/zstd/literals.h"
+#include "storage/parquet/zstd/sequence_codes.h"
 
 namespace riffle::zstd {
 
@@ -47,11 +48,7 @@ class BlockDecoder {
                                                   size_t literals, size_t size, size_t offset);
   size_t used_literals() const { return static_cast<size_t>(at_.literal - literals_.data()); }
 
-  FseTable literal_code_;
-  FseTable match_code_;
-  FseTable offset_code_;
-  /// Whether an earlier block of the frame has left those codes.
-  bool has_codes_ = false;
+  SequenceCodes codes_;
   bool goes_by_words_ = false;
   bool is_done_ = true;
   const uint8_t* frame_begin_ = nullptr;
