@@ -155,7 +155,7 @@ def test_the_examples_of_the_cpp_api_compile(tmp_path):
         includes += re.findall(r"^#include.*", code, re.MULTILINE)
         body = re.sub(r"^#include.*", "", code, flags=re.MULTILINE)
         functions.append(f"void example_{number}(const std::string& token) {{ {body} }}")
-    folders = [f"-I{ROOT / 'include'}", f"-I{sys.prefix}/include"]
+    folders = [f"-I{ROOT / 'include'}", f"-I{sys.base_prefix}/include"]
     source = "\n".join(includes + functions)
     (tmp_path / "examples.cc").write_text(source)
     done = run(
