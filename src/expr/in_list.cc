@@ -76,7 +76,7 @@ struct ConstantGroup {
 
 /// `constant` in the type in which it is best compared with values of `type`.
 Value comparable(const Value& constant, const Type& type, const ExprContext& context) {
-  if (constant.type() == type) return constant;
+  if (constant.type() == type || constant.is_null()) return constant;
   if (type.is_integer() && constant.type().is_integer() &&
       range_of(type).contains(constant.as_integer())) {
     return Value::integer(type, constant.as_integer());

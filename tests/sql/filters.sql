@@ -45,6 +45,14 @@ SELECT id FROM any_logs WHERE id IN (3, 200, 359, 1000, NULL) ORDER BY id
 SELECT id FROM any_logs WHERE id NOT IN (3, NULL)
 ----
 
+SELECT id FROM any_logs WHERE id IN (3, 200, NULL::TINYINT, 1000 - NULL) ORDER BY id
+----
+3
+200
+
+SELECT id FROM any_logs WHERE id NOT IN (3, NULL::TINYINT)
+----
+
 SELECT id FROM any_logs WHERE service NOT IN ('api', 'auth') AND 6 > id ORDER BY id
 ----
 1
